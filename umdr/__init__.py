@@ -1,0 +1,62 @@
+"""Scheduling on unrelated parallel machines. Importing this registers `UnrelatedMachines-v0`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from umdr.files.reading import read, read_all
+    from umdr.policies.base import Policy
+    from umdr.policies.dispatching import dispatch, evaluate
+    from umdr.policies.loading import policy
+    from umdr.policies.rule import Rule
+    from umdr.problem.generator import generate
+    from umdr.problem.instance import Instance
+    from umdr.problem.schedule import Schedule
+    from umdr.search.evolving import evolve
+
+__all__ = [
+    "Instance",
+    "Policy",
+    "Rule",
+    "Schedule",
+    "dispatch",
+    "evaluate",
+    "evolve",
+    "generate",
+    "policy",
+    "read",
+    "read_all",
+]
+
+# Names load on first use, because importing numba takes longer than all the rest.
+_HOMES = {
+    "Instance": "problem.instance",
+    "Policy": "policies.base",
+    "Rule": "policies.rule",
+    "Schedule": "problem.schedule",
+    "dispatch": "policies.dispatching",
+    "evaluate": "policies.dispatching",
+    "evolve": "search.evolving",
+    "generate": "problem.generator",
+    "policy": "policies.loading",
+    "read": "files.reading",
+    "read_all": "files.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("envs", "policies", "search"):
+        return importlib.import_module(f"umdr.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'umdr' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"umdr.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+gymnasium.register("UnrelatedMachines-v0", entry_point="umdr.envs.single:UnrelatedMachinesEnv")

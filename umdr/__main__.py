@@ -1,0 +1,3 @@
+from umdr.cli.main import main
+
+raise SystemExit(main())

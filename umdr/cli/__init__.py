@@ -1,0 +1,1 @@
+"""The `umdr` command: arguments in, text out."""

@@ -1,0 +1,59 @@
+"""Arguments and output that several commands share."""
+
+import argparse
+import itertools
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+
+def criterion(text: str) -> str | dict[str, float]:
+    """A name, or a mix such as `twt=1,cmax=0.5`."""
+    if "=" not in text:
+        return text
+    return {name.strip(): float(weight) for name, weight in (part.split("=") for part in text.split(","))}
+
+
+def add_criterion(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--criterion",
+        type=criterion,
+        help="what to minimise: a name, or a mix such as twt=1,cmax=0.5 (default: twt with due dates, else cmax)",
+    )
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="fixes all that is random (default: 0)")
+    parser.add_argument("--workers", type=int, help="threads to use (default: one a core)")
+
+
+def add_timing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timing", choices=("real", "thesis"), default="real", help="'thesis' reproduces the thesis' tables"
+    )
+
+
+def unused_path(path: Path) -> Path:
+    """`path`, or with a number added if that file exists."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(option for option in itertools.chain([path], numbered) if not option.exists())
+
+
+def check_output(output: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse, before any work, an output that cannot be written or that is an input."""
+    from umdr.files.documents import check_writable
+
+    check_writable(output)
+    for given in (Path(given) for given in inputs if given and output.exists()):
+        if any(
+            path.exists() and output.samefile(path)
+            for path in (given.iterdir() if given.is_dir() else [given])
+        ):
+            raise ValueError(f"{output} is an input; choose another output")
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Columns lined up: the first to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+    )

@@ -1,0 +1,69 @@
+"""Evolve a dispatching rule, compare it with the manual rules, and save it."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import umdr
+from umdr.cli import common
+
+_TRAINING_COUNT, _UNSEEN_COUNT, _RULES_SHOWN = 600, 1200, 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("instances", nargs="?", help="a file or folder to train on (default: generated ones)")
+    parser.add_argument(
+        "--unseen", help="a file or folder to compare on (default: held back from the training)"
+    )
+    common.add_criterion(parser)
+    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="default: 30")
+    parser.add_argument("--evaluations", type=int, help="stop after this many rules")
+    parser.add_argument("--preset", choices=("default", "thesis"), default="default")
+    parser.add_argument("-o", "--output", type=Path, help="default: rule.json, or rule-2.json if that exists")
+    common.add_timing(parser)
+    common.add_run_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from umdr.policies.manual import MANUAL_RULES
+    from umdr.problem.criteria import mix_of
+
+    output = options.output or common.unused_path(Path("rule.json"))
+    common.check_output(output, [options.instances, options.unseen])
+    train, unseen = _instances(options)
+    mix = mix_of(options.criterion, train + unseen)
+    goal = " + ".join(name if weight == 1 else f"{weight:g} {name}" for name, weight in mix.items())
+    print(
+        f"Evolving a rule for {goal} on {len(train):,} instances. Ctrl-C keeps the best so far.", flush=True
+    )
+    shared = {"seed": options.seed, "timing": options.timing, "workers": options.workers}
+    limits = {"time_limit": options.time_limit, "evaluations": options.evaluations}
+    result = umdr.evolve(train, mix, preset=options.preset, progress=sys.stderr.isatty(), **limits, **shared)
+    result.policy.save(output)
+    last = result.history[-1]
+    print(f"\nThe best of {last.evaluations:,} rules in {last.seconds:.0f} s (the lowest value wins):")
+    print(f"{result.policy}\n")
+
+    totals = umdr.evaluate([result.policy, *MANUAL_RULES], unseen, mix, **shared).sum(axis=1)
+    manual = sorted(zip(totals[1:], (recipe.title for recipe in MANUAL_RULES.values()), strict=True))
+    best, leader = manual[0]
+    rows = [
+        (name, f"{total:.3f}", f"{total / best:.3f}" if best else "-")
+        for total, name in [(totals[0], "evolved"), *manual[:_RULES_SHOWN]]
+    ]
+    print(f"On {len(unseen):,} unseen instances, with {options.timing} timing, beside the best manual rules:")
+    print(common.table([("policy", goal, f"ratio to {leader}"), *rows]))
+    print(f"\nSaved as {output}")
+
+
+def _instances(options: argparse.Namespace) -> tuple[list["umdr.Instance"], list["umdr.Instance"]]:
+    unseen = umdr.read_all(options.unseen) if options.unseen else []
+    if not options.instances:
+        drawn = umdr.generate(_TRAINING_COUNT + (0 if unseen else _UNSEEN_COUNT), seed=options.seed)
+        return drawn[:_TRAINING_COUNT], unseen or drawn[_TRAINING_COUNT:]
+    given = umdr.read_all(options.instances)
+    if unseen:
+        return given, unseen
+    if len(given) < 5:
+        raise ValueError(f"{options.instances} has too few instances to hold some back; pass --unseen")
+    return [instance for k, instance in enumerate(given) if k % 5 != 4], given[4::5]

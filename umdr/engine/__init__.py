@@ -1,0 +1,1 @@
+"""The compiled simulator, its terminals and the expression interpreter."""

@@ -1,0 +1,35 @@
+"""How far past the clock a policy may see."""
+
+from dataclasses import dataclass
+
+from umdr.engine.state import Shops
+from umdr.problem.arguments import number, whole_number
+from umdr.problem.instance import MAX_JOBS
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """The next `jobs` releases, and those within this `share` of the time to the last release."""
+
+    jobs: int = 0
+    share: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "jobs", whole_number("the look-ahead's jobs", self.jobs, 0, MAX_JOBS))
+        object.__setattr__(self, "share", number("the look-ahead's factor", self.share, 0, 1))
+
+    def __bool__(self) -> bool:
+        return bool(self.jobs or self.share)
+
+    def __or__(self, other: "Horizon") -> "Horizon":
+        return Horizon(max(self.jobs, other.jobs), max(self.share, other.share))
+
+    def covers(self, other: "Horizon") -> bool:
+        return self.share == 1 or (self.jobs >= other.jobs and self.share >= other.share)
+
+    def apply(self, shops: Shops) -> None:
+        shop = shops.shop
+        shop["horizon_jobs"], shop["horizon_share"], shop["looks_ahead"] = self.jobs, self.share, bool(self)
+
+
+ONLINE, STATIC = Horizon(), Horizon(share=1.0)

@@ -1,0 +1,116 @@
+"""The decorators for all compiled code, and their disk cache."""
+
+import contextlib
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+# Whatever kernels may call or read constants from, beside their own folder.
+_SHARED_SOURCES = ("engine/*.py", "expressions/*.py", "problem/criteria.py")
+
+
+class _CompactLowering(Lower):
+    """Our loops run a handful of times. Unrolled, they run slower and take twice as long to compile."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.function.attributes.add("optsize")
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _LowerCompactly(NativeLowering):
+    _name = "umdr_compact_lowering"
+    lowering_class = _CompactLowering
+
+
+class _Compiler(CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_LowerCompactly if step is NativeLowering else step, about) for step, about in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+# Kernels never allocate, which spares them reference counting. Division follows IEEE, as in NumPy.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": _Compiler}
+
+
+@cache
+def _digest(folder: Path) -> str:
+    sources = {
+        *folder.glob("*.py"),
+        *(path for pattern in _SHARED_SOURCES for path in _PACKAGE.glob(pattern)),
+    }
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(sources))).hexdigest()
+
+
+@cache
+def _announce(saved: bool) -> None:
+    when = "first use only" if saved else "set NUMBA_CACHE_DIR to a writable folder to do this only once"
+    print(f"umdr: compiling ({when})...", file=sys.stderr, flush=True)
+
+
+class _SourcesCache(FunctionCache):
+    """Numba's cache watches a function's own file. This one watches its callees' files too."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _digest(Path(inspect.getfile(function)).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first load all that it needs to compile, which doubles a short run's time.
+        return self._load_overload(signature, context)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It runs without the GIL."""
+    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # No folder is writable.
+        dispatcher._cache = _SourcesCache(function)
+    compile_afresh = dispatcher._compiler.compile
+
+    def compile_aloud(*signature: Any) -> Any:
+        _announce(isinstance(dispatcher._cache, _SourcesCache))
+        return compile_afresh(*signature)
+
+    dispatcher._compiler.compile = compile_aloud
+    return dispatcher
+
+
+def inline(function: F) -> F:
+    """Compile a function into each kernel that calls it. From Python it stays plain Python."""
+    return register_jitable(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def routine(function: F) -> F:
+    """Like `inline`, for a large or rarely called function that should stay a call."""
+    return register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+@inline
+def item(array: Any, index: int) -> Any:
+    """`array[index]` for hot loops, without the test for a negative index."""
+    return array[np.uint64(index)]
+
+
+def bound(function: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel's version for these arguments' types. It skips the microseconds of checking them."""
+    return function.compile(tuple(function.typeof_pyval(argument) for argument in arguments))

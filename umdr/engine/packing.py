@@ -1,0 +1,117 @@
+"""Instances into shops, and finished shops into schedules."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+
+import numpy as np
+
+from umdr.engine.jit import kernel
+from umdr.engine.scoring import term_range
+from umdr.engine.simd import LANES, Index
+from umdr.engine.state import JOB, MACHINE, SHOP, SLOT, Shops, offsets
+from umdr.problem.arguments import Floats, Ints, one_of
+from umdr.problem.criteria import CRITERIA, POSITION
+from umdr.problem.instance import MAX_JOBS, Instance
+from umdr.problem.schedule import Schedule
+
+# How long after its release rules take a job to be due, when other jobs have due dates and it has none.
+FAR_AWAY = 1e9
+
+_JOB_FIELDS = ("release", "due", "weight", "earliness_weight", "completion_weight")
+
+
+def pack(instances: Sequence[Instance], mix: Mapping[str, float], timing: str = "real") -> Shops:
+    """A shop at its start for each instance, which scores by the criteria in `mix`."""
+    sizes = np.array([instance.processing.shape for instance in instances])
+    columns = {
+        name: np.concatenate([_column(instance, name) for instance in instances], axis=None)
+        for name in (*_JOB_FIELDS, "processing", "ready")
+    }
+    shops = pack_columns(sizes[:, 0], sizes[:, 1], columns, mix)
+    shops.shop["shifts"] = one_of("timing", timing, ("real", "thesis")) == "thesis"
+    return shops
+
+
+def pack_columns(
+    jobs: Ints, machines: Ints, columns: Mapping[str, Floats], mix: Mapping[str, float]
+) -> Shops:
+    """The same from the instances' fields, each joined into one flat array."""
+    if len(columns["processing"]) > np.iinfo(Index).max:
+        raise ValueError("the instances have over 2 billion job-machine pairs together; pass fewer at a time")
+    shop = np.zeros(len(jobs), SHOP)
+    starts, count = offsets(jobs), len(columns["release"])
+    shop["jobs"], shop["machines"] = jobs, machines
+    shop["job_at"], shop["machine_at"], shop["times_at"] = starts, offsets(machines), offsets(jobs * machines)
+    shops = Shops(
+        shop,
+        np.zeros(len(columns["ready"]), MACHINE),
+        np.empty(count + LANES, Index),
+        np.empty(count, SLOT),
+        np.empty(count, JOB),
+        np.empty(len(columns["processing"])),
+    )
+    # Complex numbers sort by their real part first, and faster than `lexsort` does.
+    order = np.argsort(np.repeat(np.arange(len(jobs)), jobs) + 1j * columns["release"], kind="stable")
+    _fill(shops, order, columns["processing"], columns["ready"], *(columns[name] for name in _JOB_FIELDS))
+    span = np.add.reduceat(shops.job["pavg"], starts) / machines
+    shop["first_term"], shop["term_stop"] = term_range(mix)
+    for name, weight in mix.items():
+        divisor = CRITERIA[name].divisor(
+            lambda field: np.add.reduceat(columns[field], starts) / jobs, jobs, span
+        )
+        shop["scale"][:, POSITION[name]] = weight / divisor
+    return shops
+
+
+def schedule_of(shops: Shops, k: int, instance: Instance) -> Schedule:
+    shop = shops.shop[k]
+    slots = np.empty(instance.jobs, SLOT)
+    index = shops.job["index"][shop["job_at"] :][: instance.jobs]
+    slots.put(index, shops.slot[shop["slot_at"] :][: instance.jobs])
+    return Schedule(instance, slots["machine"], slots["start"], slots["end"])
+
+
+def _column(instance: Instance, name: str) -> Floats:
+    values = getattr(instance, name)
+    # Without any due dates every job counts as due at once, which makes ATC act as WSPT.
+    return instance.release if values is None else values
+
+
+@kernel
+def _fill(
+    shops: Shops,
+    order: Ints,
+    processing: Floats,
+    ready: Floats,
+    release: Floats,
+    due: Floats,
+    weight: Floats,
+    earliness_weight: Floats,
+    completion_weight: Floats,
+) -> None:
+    for k in range(len(shops.shop)):
+        shop = shops.shop[k]
+        shop.slot_at = shop.head = shop.tail = shop.job_at
+        shop.left, shop.window = shop.jobs, MAX_JOBS
+        shop.next_release = release[order[shop.job_at]]
+        for j in range(shop.jobs):
+            job, given = shops.job[shop.job_at + j], order[shop.job_at + j]
+            job.index, job.release, job.due = given - shop.job_at, release[given], due[given]
+            job.next_release = release[order[shop.job_at + j + 1]] if j + 1 < shop.jobs else inf
+            job.shown_due = job.due if job.due < inf else job.release + FAR_AWAY
+            job.weight, job.earliness_weight = weight[given], earliness_weight[given]
+            job.completion_weight = completion_weight[given]
+            slot = shops.slot[shop.slot_at + j]
+            slot.machine, slot.competed_at = -1, -inf
+            shortest, fastest, total, options = inf, 0, 0.0, 0
+            for i in range(shop.machines):
+                time = processing[shop.times_at + job.index * shop.machines + i]
+                shops.times[shop.times_at + j * shop.machines + i] = time
+                fastest = i if time < shortest else fastest
+                shortest = min(time, shortest)
+                total += time if time < inf else 0.0
+                options += time < inf
+            job.pmin, job.fastest, job.pavg = shortest, fastest, total / options
+            shop.restricted |= options < shop.machines
+    for i in range(len(ready)):
+        shops.machine[i].free = shops.machine[i].last_end = ready[i]

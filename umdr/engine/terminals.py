@@ -1,0 +1,181 @@
+"""The terminals of the unrelated-machines shop: their names, meanings and values.
+
+A terminal that can be written in others needs one `_formula` line. Any other needs a `_computed`
+line and a branch in `_job_value` or `_pair_value`.
+"""
+
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from umdr.engine.block import EVERYTHING, FASTEST_TOO, OWN_COLUMN, Block
+from umdr.engine.interpreter import cell, execute, register_size
+from umdr.engine.jit import inline, item, routine
+from umdr.engine.simd import LANES, gather, indices, splat, store, where
+from umdr.engine.state import JOB, MACHINE, SHOP, Shops, word
+from umdr.engine.steps import is_idle, time_on
+from umdr.expressions.compiling import Code, Instruction
+from umdr.expressions.language import LOAD, Expression, Language, Load
+from umdr.expressions.parsing import parse
+
+_TIME, _JOB_FIELD, _SHOP_FIELD, _MACHINE_FIELD, _MACHINE_WAIT, _FASTEST_WAIT = range(6)
+_PER_SHOP, _PER_JOB, _PER_MACHINE = range(6, 9)
+_CLOCK = word(SHOP, "clock")
+
+MEANINGS: dict[str, str] = {}
+_terminals: dict[str, Load | Expression] = {}
+
+
+def _loaded(name: str, source: int, index: int, meaning: str) -> int:
+    wide = source in (_TIME, _MACHINE_FIELD, _MACHINE_WAIT, _PER_MACHINE)
+    _terminals[name], MEANINGS[name] = Load(source, index, wide), meaning
+    return index
+
+
+def _computed(name: str, source: int, meaning: str) -> int:
+    return _loaded(name, source, len(_terminals), meaning)
+
+
+def _formula(name: str, formula: str, meaning: str) -> None:
+    _terminals[name], MEANINGS[name] = parse(formula, _terminals), f"{meaning}: `{formula}`"
+
+
+_loaded("t", _SHOP_FIELD, _CLOCK, "the clock")
+_loaded("pt", _TIME, 0, "the job's processing time on the machine")
+_loaded("pmin", _JOB_FIELD, word(JOB, "pmin"), "its shortest time on any machine")
+_loaded("pavg", _JOB_FIELD, word(JOB, "pavg"), "its mean time over its machines")
+_loaded("r", _JOB_FIELD, word(JOB, "release"), "its release")
+_loaded("dd", _JOB_FIELD, word(JOB, "shown_due"), "its due date")
+_loaded("w", _JOB_FIELD, word(JOB, "weight"), "its tardiness weight")
+_loaded("we", _JOB_FIELD, word(JOB, "earliness_weight"), "its earliness weight")
+_loaded("wc", _JOB_FIELD, word(JOB, "completion_weight"), "its completion weight")
+_loaded("MR", _MACHINE_WAIT, word(MACHINE, "free"), "the time until the machine is free")
+_loaded("work", _MACHINE_FIELD, word(MACHINE, "work"), "the processing time that the machine has been given")
+_loaded("memory", _SHOP_FIELD, word(SHOP, "memory"), "what the rule's `remember` gave at the last decision")
+_loaded("PAT", _FASTEST_WAIT, word(MACHINE, "free"), "the time until the job's fastest machine is free")
+_UNIT = _computed("unit", _PER_SHOP, "the mean `pavg` of all jobs released so far")
+_WUNIT = _computed("wunit", _PER_SHOP, "the mean `w` of all jobs released so far")
+_PBAR = _computed("pbar", _PER_SHOP, "the mean `pavg` of the waiting jobs")
+_WAITING = _computed("waiting", _PER_SHOP, "the number of waiting jobs")
+_MRMIN = _computed("MRmin", _PER_SHOP, "the smallest `MR` of all machines")
+_MRMAX = _computed("MRmax", _PER_SHOP, "the largest `MR` of all machines")
+_IDLE = _computed("idle", _PER_MACHINE, "1 if the machine can start a job now, else 0")
+_QUEUED = _computed("queued", _PER_MACHINE, "the sum of `pt` on the machine over the waiting jobs")
+_formula("age", "pos(t - r)", "how long the job has waited")
+_formula("AR", "pos(r - t)", "the time until its release, under look-ahead")
+_formula("ttd", "dd - t", "the time to its due date")
+_formula("SL", "pos(ttd - pt)", "its slack")
+_formula("ct", "MR + pt", "the time until it would end on the machine")
+
+LANGUAGE = Language(_terminals, eligibility="pt")
+
+
+# The computed terminals that a start on one machine leaves as they are on the others.
+_LOCAL = (_UNIT, _WUNIT, _IDLE)
+
+
+def reach(section: list[Instruction]) -> int:
+    """Which of a section's values can change when a job starts on a machine."""
+    loads = {(step[2], step[3]) for step in section if step[0] == LOAD}
+    if section[0][3] or any(source >= _PER_SHOP and index not in _LOCAL for source, index in loads):
+        return EVERYTHING
+    return FASTEST_TOO if any(source == _FASTEST_WAIT for source, _ in loads) else OWN_COLUMN
+
+
+@inline
+def _machine_wait(shops: Shops, shop: Any, machine: int) -> float:
+    return max(item(shops.machine, shop.machine_at + machine).free - shop.clock, 0.0)
+
+
+@inline
+def _shop_value(terminal: int, shops: Shops, shop: Any) -> float:
+    if terminal == _WAITING:
+        return float(shop.shown)
+    if terminal in (_UNIT, _WUNIT):
+        return (shop.seen_time if terminal == _UNIT else shop.seen_weight) / shop.released
+    value = inf if terminal == _MRMIN else 0.0
+    if terminal == _PBAR:
+        for place in range(shop.head, shop.head + shop.shown):
+            value += shops.job[shop.job_at + shops.queue[place]].pavg
+        return value / shop.shown
+    for machine in range(shop.machines):
+        wait = _machine_wait(shops, shop, machine)
+        value = max(value, wait) if terminal == _MRMAX else min(value, wait)
+    return value
+
+
+@inline
+def _machine_value(terminal: int, shops: Shops, shop: Any, machine: int) -> float:
+    if terminal == _IDLE:
+        return 1.0 if is_idle(shops, shop, machine) else 0.0
+    value = 0.0
+    for place in range(shop.head, shop.head + shop.shown):
+        time = time_on(shops, shop, shops.queue[place], machine)
+        value += time if time < inf else 0.0
+    return value
+
+
+@inline
+def _load_computed(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers, out, value = block.registers, step.out * register_size(width, span), 0.0
+    if step.a == _FASTEST_WAIT:
+        for x in range(width):
+            shop, job = item(shops.shop, item(block.shop, x)), item(shops.job, item(block.job, x))
+            registers[np.uint64(out + x)] = _machine_wait(shops, shop, job.fastest)
+        return
+    for x in range(width):
+        shop = item(shops.shop, block.shop[x])
+        if step.a == _PER_SHOP:
+            if x == 0 or block.shop[x] != block.shop[x - 1]:
+                value = _shop_value(step.b, shops, shop)
+            registers[out + x] = value
+            continue
+        repeats, first = (
+            x > 0 and block.machine[x] == block.machine[x - 1],
+            block.machine[x] - shop.machine_at,
+        )
+        for i in range(span):
+            if repeats:
+                value = registers[out + cell(x - 1, i, span)]
+            else:
+                value = _machine_value(step.b, shops, shop, first + i)
+            registers[out + cell(x, i, span)] = value
+
+
+@inline
+def _load_stored(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers = block.registers
+    out, source, field, zero = step.out * register_size(width, span), step.a, step.b, splat(0.0)
+    if source == _JOB_FIELD:
+        for x in range(0, width, LANES):
+            store(registers, out + x, gather(shops.job, indices(block.job, x), 0, field))
+    elif source == _SHOP_FIELD:
+        for x in range(0, width, LANES):
+            store(registers, out + x, gather(shops.shop, indices(block.shop, x), 0, field))
+    elif source == _TIME:
+        for x in range(0, width, LANES):
+            times = indices(block.times, x)
+            for i in range(span):
+                store(registers, out + cell(x, i, span), gather(shops.times, times, i, 0))
+    else:
+        for x in range(0, width, LANES):
+            machines, since = indices(block.machine, x), zero
+            if source == _MACHINE_WAIT:
+                since = gather(shops.shop, indices(block.shop, x), 0, _CLOCK)
+            for i in range(span):
+                value = gather(shops.machine, machines, i, field) - since
+                store(registers, out + cell(x, i, span), where(zero < value, value, zero))
+
+
+@routine
+def evaluate(shops: Shops, code: Code, at: int, block: Block, width: int, span: int) -> int:
+    """Run the section that begins at `code[at]` on a block, and return the position of its first RESULT."""
+    at += 1
+    while code[at].op == LOAD:
+        if code[at].a < _FASTEST_WAIT:
+            _load_stored(shops, code[at], block, width, span)
+        else:
+            _load_computed(shops, code[at], block, width, span)
+        at += 1
+    return execute(code, at, block.registers, width, span)

@@ -1,0 +1,96 @@
+"""What the single and the vector environment share: their arguments, spaces and instances."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from umdr.engine.horizon import ONLINE, STATIC, Horizon
+from umdr.engine.observing import Layout
+from umdr.engine.packing import pack
+from umdr.engine.state import Shops
+from umdr.files.documents import PathLike
+from umdr.files.reading import read, read_all
+from umdr.problem.arguments import one_of, whole_number
+from umdr.problem.criteria import Objective, mix_of
+from umdr.problem.generator import Recipe
+from umdr.problem.instance import Instance, as_instances
+
+
+class Settings:
+    """The checked arguments of `UnrelatedMachinesEnv`, which documents them."""
+
+    def __init__(
+        self,
+        instances: Instance | Iterable[Instance] | PathLike | None = None,
+        criterion: Objective = None,
+        *,
+        conditions: str = "dynamic",
+        look_ahead: float = 0,
+        window: int | None = None,
+        strict: bool = False,
+        **generator: Any,
+    ) -> None:
+        if instances is not None and generator:
+            raise TypeError(
+                f"{', '.join(generator)}: not an option of an environment that is given instances"
+            )
+        self.recipe = Recipe(**generator)
+        if isinstance(instances, str | os.PathLike):
+            instances = read_all(instances)
+        self.instances = [] if instances is None else as_instances(instances)
+        self.mix = mix_of(criterion, self.instances)
+        self.horizon = _horizon(conditions, look_ahead)
+        self.strict, self.is_windowed = strict, window is not None
+        sizes = [instance.processing.shape for instance in self.instances] or self.recipe.sizes
+        jobs, machines = (max(size[axis] for size in sizes) for axis in (0, 1))
+        self.layout = Layout(jobs if window is None else whole_number("window", window), machines)
+
+    def spaces(self) -> tuple[spaces.Box, spaces.Discrete]:
+        return spaces.Box(-1.0, 1.0, (self.layout.size,), np.float32), spaces.Discrete(self.layout.actions)
+
+    def draw(self, rng: np.random.Generator) -> Instance:
+        if self.instances:
+            return self.instances[rng.integers(len(self.instances))]
+        return self.recipe.instance(rng, self.recipe.sizes[rng.integers(len(self.recipe.sizes))])
+
+    def requested(self, options: Mapping[str, Any] | None) -> Instance | None:
+        """The instance that `reset`'s options ask for, checked against the spaces."""
+        for key in options or ():
+            one_of("reset option", key, ["instance"])
+        given = (options or {}).get("instance")
+        if given is None:
+            return None
+        if isinstance(given, Integral):
+            if not self.instances:
+                raise ValueError(
+                    "an instance can be named by number only if the environment has a list of them"
+                )
+            return self.instances[whole_number("the instance's number", given, 0, len(self.instances) - 1)]
+        (instance,) = as_instances([read(given) if isinstance(given, str | os.PathLike) else given])
+        mix_of(self.mix, [instance])
+        if problem := self.layout.misfit(instance, self.is_windowed):
+            raise ValueError(f"the instance does not fit the environment: {problem}")
+        return instance
+
+    def pack(self, instances: list[Instance], rng: np.random.Generator) -> Shops:
+        return self.prepared(pack(instances, self.mix))
+
+    def prepared(self, shops: Shops) -> Shops:
+        shops.shop["window"] = self.layout.window
+        if self.horizon:
+            self.horizon.apply(shops)
+        return shops
+
+
+def _horizon(conditions: str, look_ahead: float) -> Horizon:
+    if one_of("conditions", conditions, ("dynamic", "static")) == "static":
+        if look_ahead:
+            raise ValueError("static conditions show every job, so they take no look_ahead")
+        return STATIC
+    if not look_ahead:
+        return ONLINE
+    return Horizon(jobs=int(look_ahead)) if isinstance(look_ahead, Integral) else Horizon(share=look_ahead)

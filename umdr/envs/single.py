@@ -1,0 +1,156 @@
+"""`UnrelatedMachines-v0`."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import InvalidAction, ResetNeeded
+
+from umdr.engine import observing
+from umdr.engine.decision import Decision
+from umdr.engine.jit import bound
+from umdr.engine.observing import OBSERVE_ONLY, Masks, Observations, make_stage
+from umdr.engine.packing import schedule_of
+from umdr.engine.state import Shops
+from umdr.envs.settings import Settings
+from umdr.policies.base import Policy
+from umdr.problem.criteria import Objective
+from umdr.problem.instance import Instance
+from umdr.problem.schedule import Schedule
+
+
+class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
+    """Start jobs on unrelated machines, one at a time, as they are released.
+
+    The environment stops wherever a released job could start on an idle machine.
+
+    ## Actions
+    `Discrete(window * machines + 1)`. Action `position * machines + machine` gives the job at that
+    position to that machine; waiting jobs stand in release order, oldest first. The last action waits
+    for the next event. `action_masks()` says which are legal. In place of a masked action, the oldest
+    job that can start does so on its fastest idle machine, and `info["masked"]` is true.
+
+    ## Observations
+    `Box(-1, 1, float32)`: the GP terminals of the shop, each machine, each job and each pair.
+    `layout.names` names every value, and `layout.split(observation)` gives the four parts.
+
+    ## Rewards
+    Minus the rise in the normalised score, where waiting jobs count as if they started now on their
+    fastest machines. An episode's rewards sum to minus its score.
+
+    ## Episode end
+    It terminates when every job has a machine, and is never truncated. `info["score"]` is then the
+    score, and `schedule` the result.
+
+    ## Arguments
+    - `instances`: a list, one instance, or a file or folder. Default: a fresh one at each reset, for
+      which any option of `umdr.generate` may be given, such as `jobs=50, machines=6`.
+    - `criterion`: a name, or a dict of names and weights.
+    - `look_ahead`: show the next so many releases (an int), or this share of the time to the last (a
+      float). `conditions="static"` shows all. Both let a job be committed to a busy machine.
+    - `window`: show only this many jobs, the oldest. Default: room for every job.
+    - `strict`: raise on a masked action.
+
+    `reset(options={"instance": ...})` takes an instance, its number in the list, or a file.
+    """
+
+    instance: Instance
+    _shops: Shops
+
+    def __init__(
+        self,
+        instances: Any = None,
+        criterion: Objective = None,
+        *,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.settings = Settings(instances, criterion, **options)
+        self.layout, self.render_mode = self.settings.layout, render_mode
+        self.observation_space, self.action_space = self.settings.spaces()
+        self._size, self._actions = self.layout.size, self.layout.actions
+        self._is_running = False
+        self._mask: Masks | None = None
+        self._memories: dict[Any, dict[Any, Any]] = {}
+        self._set_stage(make_stage(self.layout, 1))
+
+    def _set_stage(self, stage: observing.Stage) -> None:
+        self._stage = stage
+        # Plain views are several times quicker to read and write than a record's fields.
+        self._action, self._reward, self._masked = (
+            stage.seats[name] for name in ("action", "reward", "masked")
+        )
+        self._kernel: Callable[..., int] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_kernel": None, "_stage": self._stage.seats}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._set_stage(make_stage(self.layout, 1)._replace(seats=state["_stage"].copy()))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.instance = self.settings.requested(options) or self.settings.draw(self.np_random)
+        self._shops = self.settings.pack([self.instance], self.np_random)
+        self._memories = {}
+        return self._advance(OBSERVE_ONLY), {}
+
+    def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        if not self._is_running:
+            raise ResetNeeded("no episode is running; call reset()")
+        number = operator.index(action)
+        if not 0 <= number < self._actions:
+            raise InvalidAction(f"action {number} is outside the action space, 0 to {self._actions - 1}")
+        if self.settings.strict and not self.action_masks()[number]:
+            raise InvalidAction(f"action {number} is masked")
+        observation = self._advance(number)
+        info: dict[str, Any] = {"masked": self._masked.item() != 0}
+        if not self._is_running:
+            info["score"] = self._stage.seats["cost"].item()
+        return observation, self._reward.item(), not self._is_running, False, info
+
+    def _advance(self, action: int) -> Observations:
+        self._action[0] = action
+        observations, self._mask = np.zeros((1, self._size), np.float32), np.zeros((1, self._actions), bool)
+        arguments = self._shops, self._stage, True, observations, self._mask
+        if self._kernel is None:
+            self._kernel = bound(observing.step, *arguments)
+        self._is_running = not self._kernel(*arguments)
+        return observations[0]
+
+    def action_masks(self) -> Masks:
+        """Which actions are legal. For `action_space.sample(mask=)`, use `.view(np.int8)`."""
+        if self._mask is None:
+            raise ResetNeeded("there is no mask before reset()")
+        return self._mask[0].copy()
+
+    def action_of(self, policy: Policy) -> int:
+        """What `policy.act(env)` returns."""
+        if not self._is_running:
+            raise ResetNeeded("no episode is running; call reset()")
+        if not self.settings.horizon.covers(policy.horizon):
+            raise ValueError(
+                f"the policy needs {policy.horizon}, which is more than this environment shows; "
+                'make it with look_ahead= or conditions="static"'
+            )
+        decision = Decision(self._shops, 0, policy.horizon, self._memory_of(policy))
+        position, machine = decision._position_of(policy.decide(decision))
+        return self._actions - 1 if position < 0 else position * self.layout.machines + machine
+
+    def _memory_of(self, policy: Policy) -> dict[Any, Any]:
+        try:
+            return self._memories.setdefault(policy, {})
+        except TypeError:  # An unhashable policy, such as a plain dataclass.
+            return self._memories.setdefault(id(policy), {})
+
+    @property
+    def schedule(self) -> Schedule:
+        """The schedule of the episode that has just ended."""
+        if self._is_running or self._mask is None:
+            raise RuntimeError("the schedule is complete only when the episode has ended")
+        return schedule_of(self._shops, 0, self.instance)

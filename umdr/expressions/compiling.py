@@ -1,0 +1,148 @@
+"""Expressions to register code for the engine's interpreter.
+
+A section of code is one BEGIN, the LOADs, the computations, and a RESULT for each expression.
+Repeated subexpressions are computed once, and those that do not depend on the machine are computed
+once a job (narrow) and not once a pair (wide).
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umdr.expressions.language import (
+    ADD,
+    BEGIN,
+    CONSTANT,
+    FUNCTIONS,
+    LOAD,
+    RANK,
+    RESULT,
+    WIDEN,
+    Expression,
+    Language,
+    Load,
+    Token,
+)
+
+# `wide` has a bit for each of out, a, b and c. BEGIN has the section's register count in `out`, its
+# length in `a`, in `b` whether it reads across machines, and its number of results in `c`. LOAD has its
+# source and index in `a` and `b`. RESULT has a sign in `value`, which saves a pass to negate it.
+INSTRUCTION = np.dtype(
+    [(name, np.int32) for name in ("op", "out", "a", "b", "c", "wide")] + [("value", float)]
+)
+WIDE_OUT, WIDE_A, WIDE_B = 1, 2, 4
+Instruction = tuple[Any, ...]
+Code = NDArray[Any]
+
+
+class Section:
+    """A graph of values that is built up expression by expression, then turned into instructions."""
+
+    def __init__(self, language: Language, expressions: Iterable[Expression] = ()) -> None:
+        self._language = language
+        self._leaves: dict[Token, int] = {}
+        self._nodes: dict[tuple[Any, ...], int] = {}
+        self._wide: list[bool] = []
+        self._across = False
+        self._results: list[int] = []
+        self._signs: list[float] = []
+        self._known: dict[Expression, int] = {}
+        for expression in expressions:
+            self.add(expression)
+
+    def add(self, expression: Expression) -> int:
+        """Make `expression` the next result, and return how many new values it needs."""
+        before = len(self._wide)
+        negated = expression[0] == "neg"
+        expression = expression[negated:]
+        if expression not in self._known:
+            self._known[expression] = self._value(expression)
+        self._results.append(self._known[expression])
+        self._signs.append(-1.0 if negated else 1.0)
+        return len(self._wide) - before
+
+    def _value(self, expression: Expression) -> int:
+        stack: list[int] = []
+        leaves, wide = self._leaves, self._wide
+        for token in reversed(expression):
+            function = FUNCTIONS.get(token)  # type: ignore[arg-type]
+            if function is None:
+                stack.append(leaves[token] if token in leaves else self._leaf(token))
+                continue
+            code, arity, _, across = function
+            a = stack.pop()
+            if across:
+                self._across, times = True, self._value((self._language.eligibility,))
+                stack.append(self._node((code, self._widened(a), times), code == RANK))
+            elif arity == 1:
+                stack.append(self._node((code, a), wide[a]))
+            elif arity == 2:
+                b = stack.pop()
+                adds_zero = code == ADD and b == leaves.get(0.0)
+                stack.append(a if adds_zero else self._node((code, a, b), wide[a] or wide[b]))
+            else:
+                operands = a, stack.pop(), stack.pop()
+                is_wide = any(wide[operand] for operand in operands)
+                stack.append(
+                    self._node((code, *(map(self._widened, operands) if is_wide else operands)), is_wide)
+                )
+        return stack[0]
+
+    def _widened(self, node: int) -> int:
+        return node if self._wide[node] else self._node((WIDEN, node), True)
+
+    def _leaf(self, token: Token) -> int:
+        if not isinstance(token, str):
+            node = self._node((CONSTANT, token), False)
+        elif isinstance(meaning := self._language.terminals[token], Load):
+            node = self._node((LOAD, meaning.source, meaning.index), meaning.wide)
+        else:
+            node = self._value(meaning)
+        self._leaves[token] = node
+        return node
+
+    def _node(self, key: tuple[Any, ...], wide: bool) -> int:
+        node = self._nodes.setdefault(key, len(self._wide))
+        if node == len(self._wide):
+            self._wide.append(wide)
+        return node
+
+    def instructions(self) -> list[Instruction]:
+        """Walk back from the results, so that dead values drop out and registers are used again."""
+        wide = self._wide
+        register = {node: slot for slot, node in enumerate(dict.fromkeys(self._results))}
+        signed = zip(self._results, self._signs, strict=True)
+        results = [(RESULT, register[node], 0, 0, 0, wide[node], sign) for node, sign in signed]
+        loads: list[Instruction] = []
+        steps: list[Instruction] = []
+        count, spare = len(register), []
+        for key, node in reversed(self._nodes.items()):
+            if node not in register:
+                continue
+            op, out = key[0], register[node]
+            if op == LOAD:  # Loads run first, so their registers are taken from the start.
+                loads.append((LOAD, out, key[1], key[2], 0, wide[node], 0.0))
+                continue
+            operands, flags = [0, 0, 0], int(wide[node])
+            for place, operand in enumerate(() if op == CONSTANT else key[1:]):
+                if operand not in register:
+                    if not spare:
+                        spare.append(count)
+                        count += 1
+                    register[operand] = spare.pop()
+                operands[place] = register[operand]
+                flags |= wide[operand] * WIDE_A << place
+            steps.append((op, out, *operands, flags, key[1] if op == CONSTANT else 0.0))
+            spare.append(out)
+        body = loads + steps[::-1] + results
+        return [(BEGIN, count, len(body) + 1, self._across, len(results), 0, 0.0), *body]
+
+
+def assemble(*sections: list[Instruction]) -> Code:
+    return np.array([step for section in sections for step in section], INSTRUCTION)
+
+
+def register_count(code: Code) -> int:
+    return int(code["out"].max())

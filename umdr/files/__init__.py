@@ -1,0 +1,1 @@
+"""Instances, schedules and saved documents in files."""

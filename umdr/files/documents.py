@@ -1,0 +1,74 @@
+"""Saved things: versioned JSON, written so that a crash never leaves half a file."""
+
+import contextlib
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+
+VERSION = 1
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary file beside `path`, which takes its place when the block ends well."""
+    target = Path(path).resolve()
+    check_writable(path)
+    draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    try:
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: the folder {target.parent} does not exist")
+    if target.exists() and not target.is_file():
+        raise OSError(f"cannot write {path}: it is not a regular file")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"cannot write {path}: the folder {target.parent} is read-only")
+
+
+def save_document(path: PathLike, kind: str, content: dict[str, Any], indent: int | None = 2) -> None:
+    text = json.dumps({"umdr": kind, "version": VERSION, **content}, indent=indent, allow_nan=False)
+    with replacing(path) as draft:
+        draft.write_text(text + "\n", "utf-8")
+
+
+def parse_document(data: bytes, kind: str) -> dict[str, Any]:
+    """The content of a saved `kind`."""
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"not valid JSON: {error}") from None
+    found = document.pop("umdr", None) if isinstance(document, dict) else None
+    if found != kind:
+        raise ValueError(f"not a saved umdr {kind}" + (f"; it holds: {found}" if found else ""))
+    if (version := document.pop("version", None)) != VERSION:
+        raise ValueError(f"format version {version!r} is unknown; this umdr reads version {VERSION}")
+    return document
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    if (size := path.stat().st_size) > limit:
+        raise ValueError(f"its {size / 1e6:,.0f} MB are past the limit of {limit / 1e6:,.0f} MB")
+    return path.read_bytes()
+
+
+@contextlib.contextmanager
+def naming(subject: object) -> Iterator[None]:
+    """Begin the message of any `ValueError` or `TypeError` in the block with `subject`."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{subject}: {error}") from None

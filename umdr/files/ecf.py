@@ -1,0 +1,87 @@
+"""The files of the thesis' program, which is built on the Evolutionary Computation Framework (ECF)."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from umdr.expressions.language import ARITY, MAX_NODES, Expression
+from umdr.problem.arguments import Floats
+from umdr.problem.instance import Instance
+
+HEADER_NAME = "fitness.txt"
+_PER_JOB = {
+    "ready": "release",
+    "deadline": "due",
+    "weight_T": "weight",
+    "weight_E": "earliness_weight",
+    "weight_C": "completion_weight",
+}
+_TERMINALS = {"pt", "pmin", "pavg", "PAT", "MR", "age", "dd", "SL", "w"}
+
+
+def read_instances(path: Path) -> list[Instance]:
+    """The instance set that a `fitness.txt`, or the one in the folder `path`, describes."""
+    header = path / HEADER_NAME if path.is_dir() else path
+    # Only the comments go beyond ASCII, and they are in any old code page.
+    lines = header.read_text("utf-8-sig", errors="replace").splitlines()
+    entries = {words[0]: words[1:] for line in lines if (words := line.partition("//")[0].split())}
+    for key in "single", "uniform", "jobshop", "setup", "constraints":
+        if key in entries:
+            raise ValueError(f"{header}: {key!r} is set; only plain sets of unrelated machines can be read")
+    (count,) = _counts(header, entries, "sets", 1)
+    jobs, machines = (_counts(header, entries, key, count) for key in ("jobs", "machines"))
+    times = _table(header, entries, "duration", [n * m for n, m in zip(jobs, machines, strict=True)])
+    columns = {field: _table(header, entries, key, jobs) for key, field in _PER_JOB.items() if key in entries}
+    instances = []
+    for k, (n, m) in enumerate(zip(jobs, machines, strict=True)):
+        fields: dict[str, Any] = {field: table[k, :n] for field, table in columns.items()}
+        try:
+            instances.append(Instance(times[k, : n * m].reshape(n, m), **fields))
+        except ValueError as error:
+            raise ValueError(f"{header}, instance {k}: {error}") from None
+    return instances
+
+
+def _counts(header: Path, entries: dict[str, list[str]], key: str, count: int) -> list[int]:
+    words = entries.get(key, [])[:count]
+    if len(words) < count or not all(word.isdecimal() and int(word) > 0 for word in words):
+        raise ValueError(f"{header}: expected a line with {key!r} and {count} whole number(s) above 0")
+    return list(map(int, words))
+
+
+def _table(header: Path, entries: dict[str, list[str]], key: str, widths: list[int]) -> Floats:
+    if not entries.get(key):
+        raise ValueError(f"{header}: expected a line with {key!r} and the name of a file")
+    path = header.parent / entries[key][0]
+    try:
+        numbers = np.array(path.read_text("utf-8-sig").split(), dtype=np.float64)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    if len(numbers) < 2 or numbers[0] * numbers[1] != len(numbers) - 2:
+        raise ValueError(
+            f"{path}: its {len(numbers) - 2} values do not fill the rows and columns on its first line"
+        )
+    if numbers[0] < len(widths) or numbers[1] < max(widths):
+        raise ValueError(f"{path}: {header.name} needs {len(widths)} rows of up to {max(widths)} values")
+    return numbers[2:].reshape(int(numbers[0]), -1)
+
+
+def parse_rule(text: str) -> Expression:
+    """The one tree of a saved individual."""
+    trees = re.findall(r"<Tree\b[^<>]*>([^<]*)</Tree>", text)
+    if len(trees) != 1:
+        raise ValueError(f"expected one <Tree> element, found {len(trees)}")
+    tokens, missing = tuple(trees[0].split()), 1
+    if len(tokens) > MAX_NODES:
+        raise ValueError(f"the tree has more than {MAX_NODES:,} nodes")
+    for position, token in enumerate(tokens, 1):
+        if not missing:
+            raise ValueError(f"the tree goes on past its end, at node {position}")
+        if token not in _TERMINALS and token not in ("+", "-", "*", "/", "pos"):
+            raise ValueError(f"node {position} of the tree, {token[:30]!r}, is unknown")
+        missing += ARITY.get(token, 0) - 1
+    if missing:
+        raise ValueError(f"the tree lacks {missing} operand(s) after node {len(tokens)}")
+    return tokens

@@ -1,0 +1,100 @@
+"""Running policies on instances."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from umdr.engine.packing import pack, schedule_of
+from umdr.engine.scoring import scores
+from umdr.engine.state import Shops, copy, take
+from umdr.engine.threads import parallel_map, worker_count
+from umdr.policies import loading
+from umdr.policies.base import Policy
+from umdr.policies.loading import PolicyLike
+from umdr.problem.arguments import Floats
+from umdr.problem.criteria import Objective, mix_of
+from umdr.problem.instance import Instance, as_instances
+from umdr.problem.schedule import Schedule
+
+# Under this many jobs in all, starting a thread takes longer than the work.
+_JOBS_WORTH_A_THREAD = 2_000
+
+
+def dispatch(
+    instance: Instance,
+    policy: PolicyLike = "atc",
+    criterion: Objective = None,
+    seed: int = 0,
+    timing: str = "real",
+) -> Schedule:
+    """The schedule that `policy` builds as the instance's jobs are released.
+
+    `criterion` is for policies that search, and `seed` for random events.
+    """
+    if not isinstance(instance, Instance):
+        raise TypeError(f"dispatch takes one Instance, not a {type(instance).__name__}")
+    chosen = loading.policy(policy)
+    chosen._check([instance])
+    shops = pack([instance], mix_of(criterion, [instance]), timing)
+    chosen._run(shops)
+    return schedule_of(shops, 0, instance)
+
+
+def evaluate(
+    policies: PolicyLike | Iterable[PolicyLike],
+    instances: Instance | Iterable[Instance],
+    criterion: Objective = None,
+    seed: int = 0,
+    timing: str = "real",
+    workers: int | None = None,
+) -> Floats:
+    """The normalised score of each policy (rows) on each instance (columns). Lower is better.
+
+    `timing="thesis"` reproduces the thesis' tables, with start times that no live shop could have.
+    `workers` threads share the work, by default one a core.
+    """
+    cases = as_instances(instances)
+    shops = pack(cases, mix_of(criterion, cases), timing)
+    return measure(checked_policies(policies, cases), shops, worker_count(workers))
+
+
+def checked_policies(
+    policies: PolicyLike | Iterable[PolicyLike], instances: Sequence[Instance]
+) -> list[Policy]:
+    alone = isinstance(policies, str | os.PathLike) or not isinstance(policies, Iterable)
+    chosen = [loading.policy(given) for given in ([policies] if alone else policies)]  # type: ignore[union-attr, arg-type]
+    if not chosen:
+        raise ValueError("the list of policies is empty")
+    for policy in chosen:
+        policy._check(instances)
+    return chosen
+
+
+def measure(
+    policies: Sequence[Policy], shops: Shops, workers: int, read: Callable[[Shops], Floats] = scores
+) -> Floats:
+    """Policies × shops of what `read` finds once each policy has finished a copy of the shops."""
+    count = len(shops.shop)
+    if (
+        not all(policy._is_compiled for policy in policies)
+        or len(policies) * len(shops.slot) < _JOBS_WORTH_A_THREAD
+    ):
+        workers = 1
+    # Shops run best many at a time, so they are split only when there are too few policies to share out.
+    pieces = min(-(-4 * workers // len(policies)), workers, count)
+    order = np.lexsort((shops.shop["jobs"], shops.shop["machines"])) if pieces > 1 else np.arange(count)
+    shares = [order[piece::pieces] for piece in range(pieces)]
+
+    def finish(task: tuple[Policy, int]) -> Floats:
+        own = take(shops, shares[task[1]]) if pieces > 1 else copy(shops)
+        task[0]._run(own)
+        return read(own)
+
+    results = parallel_map(
+        finish, [(policy, piece) for policy in policies for piece in range(pieces)], workers
+    )
+    table = np.empty((len(policies), count, *results[0].shape[1:]))
+    for piece, share in enumerate(shares):
+        table[:, share] = results[piece::pieces]
+    return table

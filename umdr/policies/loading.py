@@ -1,0 +1,56 @@
+"""Policies by name or from a file."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from umdr.files import ecf
+from umdr.files.documents import PathLike, naming, parse_document, read_bytes
+from umdr.policies.base import Policy
+from umdr.policies.manual import MANUAL_RULES, ManualRule
+from umdr.policies.rule import Rule
+from umdr.problem.arguments import one_of, unknown
+
+PolicyLike = Policy | PathLike
+
+MAX_POLICY_BYTES = 50_000_000
+
+_BUILDERS: dict[str, Callable[..., Policy]] = {
+    "rule": Rule,
+    "manual": lambda name, parameters: ManualRule(name, **parameters),
+}
+_default_rule = lru_cache(ManualRule)
+
+
+def policy(name_or_path: PolicyLike, /, **parameters: Any) -> Policy:
+    """A built-in policy by its name, in any case, or one from a JSON or ECF file."""
+    if isinstance(name_or_path, str) and (name := name_or_path.lower()) in MANUAL_RULES:
+        return ManualRule(name, **parameters) if parameters else _default_rule(name)
+    if not isinstance(name_or_path, Policy | str | os.PathLike):
+        raise TypeError(f"a policy is a Policy object, a name or a path, not {name_or_path!r}")
+    found = name_or_path if isinstance(name_or_path, Policy) else _load(name_or_path)
+    if parameters:
+        raise ValueError(f"only a policy given by name takes parameters, but got: {', '.join(parameters)}")
+    return found
+
+
+def from_description(description: Any) -> Policy:
+    if not isinstance(description, dict):
+        raise ValueError(f"expected the description of a policy, found {description!r:.60}")
+    fields = dict(description)
+    return _BUILDERS[one_of("type of policy", fields.pop("type", None), _BUILDERS)](**fields)
+
+
+def _load(given: PathLike) -> Policy:
+    path = Path(given)
+    if not os.path.isfile(path):
+        if path.suffix or len(path.parts) > 1 or not isinstance(given, str):
+            raise FileNotFoundError(f"there is no policy file {path}")
+        raise ValueError(unknown("policy", given, MANUAL_RULES))
+    with naming(path):
+        data = read_bytes(path, MAX_POLICY_BYTES)
+        if b"<Tree" in data:
+            return Rule._of(ecf.parse_rule(data.decode("latin1")))
+        return from_description(parse_document(data, "policy"))

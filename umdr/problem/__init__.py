@@ -1,0 +1,1 @@
+"""Instances, schedules, criteria and generators."""

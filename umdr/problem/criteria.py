@@ -1,0 +1,111 @@
+"""The criteria, as data that schedules, the engine and the solvers all read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from umdr.problem.arguments import Floats, number, one_of
+from umdr.problem.instance import Instance
+
+# The shape of a job's cost, as a function of how far past some date it ends.
+PAST, BEFORE, MISSED = range(3)
+
+# 0.1 + 0.2 is past 0.3 by a rounding error, which must not make a job late.
+ROUNDING = 1e-13
+
+
+class Term(NamedTuple):
+    """A job's cost: its `weight` field (or 1) × shape(its end − its `date` field (or 0))."""
+
+    shape: int
+    date: str | None = None
+    weight: str | None = None
+
+
+class Criterion(NamedTuple):
+    """The sum over jobs of `terms`, or their maximum if `worst`. Without terms it is about machines."""
+
+    name: str
+    meaning: str
+    terms: tuple[Term, ...] = ()
+    worst: bool = False
+
+    @property
+    def needs_due_dates(self) -> bool:
+        return any(term.date == "due" for term in self.terms)
+
+    def divisor(self, mean: Callable[[str], Any], jobs: Any, expected_makespan: Any) -> Any:
+        """What normalises a value, given the `mean` of a job field. Works on arrays of instances."""
+        weights = [mean(term.weight) for term in self.terms if term.weight and not self.worst]
+        counts_jobs = any(term.shape == MISSED for term in self.terms)
+        divisor = (jobs if counts_jobs else expected_makespan) * (
+            sum(weights) / len(weights) if weights else 1.0
+        )
+        return divisor + (divisor == 0)
+
+
+_TARDINESS = Term(PAST, "due", "weight")
+CRITERIA = {
+    criterion.name: criterion
+    for criterion in (
+        Criterion("twt", "total weighted tardiness", (_TARDINESS,)),
+        Criterion("nwt", "weighted number of late jobs", (Term(MISSED, "due", "weight"),)),
+        Criterion("tmax", "largest tardiness", (Term(PAST, "due"),), worst=True),
+        Criterion("wtmax", "largest weighted tardiness", (_TARDINESS,), worst=True),
+        Criterion(
+            "etwt", "weighted earliness and tardiness", (Term(BEFORE, "due", "earliness_weight"), _TARDINESS)
+        ),
+        Criterion("cmax", "makespan", (Term(PAST),), worst=True),
+        Criterion("cw", "total weighted completion time", (Term(PAST, None, "completion_weight"),)),
+        Criterion("ft", "total flow time", (Term(PAST, "release"),)),
+        Criterion("fmax", "largest flow time", (Term(PAST, "release"),), worst=True),
+        Criterion("mut", "spread of machine utilisation"),
+    )
+}
+POSITION = {name: position for position, name in enumerate(CRITERIA)}
+
+Objective = str | Mapping[str, float] | None
+
+
+def shaped(shape: int, end: Any, date: Any) -> Any:
+    """A term before its weight. It serves arrays in NumPy and single numbers in kernels."""
+    gap = end - date
+    if shape == BEFORE:
+        return np.maximum(np.minimum(-gap, 1e300), 0.0) * (date < np.inf)
+    is_past = gap > ROUNDING * end
+    return is_past * (np.maximum(gap, 0.0) if shape == PAST else 1.0)
+
+
+def mix_of(criterion: Objective, instances: Sequence[Instance] = ()) -> dict[str, float]:
+    """The checked weight of each named criterion. `None` is twt with due dates and cmax without."""
+    undated = [position for position, instance in enumerate(instances) if instance.due is None]
+    if criterion is None:
+        criterion = "cmax" if undated else "twt"
+    if isinstance(criterion, str):
+        criterion = {criterion: 1.0}
+    if not isinstance(criterion, Mapping):
+        raise TypeError(f"a criterion is a name or a dict of names and weights, not {criterion!r}")
+    mix: dict[str, float] = {}
+    for given, weight in criterion.items():
+        name = one_of("criterion", given, CRITERIA)
+        mix[name] = mix.get(name, 0.0) + number(f"the weight of {name}", weight)
+        if undated and CRITERIA[name].needs_due_dates:
+            which = f"instance {undated[0]}" if len(instances) > 1 else "the instance"
+            raise ValueError(f"criterion {name!r} needs due dates, and {which} has none")
+    if not any(mix.values()):
+        raise ValueError("a mix of criteria needs at least one weight above 0")
+    return mix
+
+
+def mix_vector(mix: Mapping[str, float]) -> Floats:
+    """The weights of a mix in the order of `CRITERIA`."""
+    return np.array([mix.get(name, 0.0) for name in CRITERIA])
+
+
+def divisor_of(name: str, instance: Instance) -> float:
+    return float(
+        CRITERIA[name].divisor(
+            lambda field: getattr(instance, field).mean(), instance.jobs, instance.expected_makespan
+        )
+    )

@@ -1,0 +1,1 @@
+"""Finding policies and schedules."""

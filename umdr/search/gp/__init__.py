@@ -1,0 +1,1 @@
+"""Genetic programming. Nothing in here knows about scheduling."""

@@ -1,0 +1,35 @@
+"""New genomes, from nothing or from parents."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from umdr.search.gp.crossover import CROSSOVERS
+from umdr.search.gp.mutation import MUTATIONS, Mutation, gauss
+from umdr.search.gp.trees import Genome, Primitives
+
+
+@dataclass(frozen=True)
+class Breeder:
+    """Genomes have one tree for each set of `primitives`. A first population begins with `seeds`."""
+
+    primitives: tuple[Primitives, ...]
+    mutation_rate: float = 0.3
+    seeds: tuple[Genome, ...] = ()
+
+    @cached_property
+    def _mutations(self) -> list[list[Mutation]]:
+        return [[m for m in MUTATIONS if m is not gauss or own.constants] for own in self.primitives]
+
+    def population(self, size: int, rng: Random) -> list[Genome]:
+        fresh = [tuple(own.ramped(rng) for own in self.primitives) for _ in range(size - len(self.seeds))]
+        return [*self.seeds[:size], *fresh]
+
+    def child(self, mother: Genome, father: Genome, rng: Random) -> Genome:
+        """The mother, with one of her trees crossed with the father's and perhaps mutated."""
+        which = rng.randrange(len(mother))
+        own = self.primitives[which]
+        tree = rng.choice(CROSSOVERS)(mother[which], father[which], own.max_depth, rng)
+        if rng.random() < self.mutation_rate:
+            tree = rng.choice(self._mutations[which])(tree, own, rng)
+        return (*mother[:which], tree, *mother[which + 1 :])

@@ -1,0 +1,54 @@
+"""The GP's settings for unrelated machines: which terminals and functions rules are made of."""
+
+from collections.abc import Mapping
+
+from umdr.engine.terminals import LANGUAGE
+from umdr.expressions.parsing import parse
+from umdr.problem.criteria import CRITERIA
+from umdr.search.gp.breeding import Breeder
+from umdr.search.gp.trees import Primitives
+
+_THESIS_FUNCTIONS = ("+", "-", "*", "/", "pos")
+_SEEDS = (
+    "SL / (0.5 * pbar) - log(w / pt)",
+    "(pt + SL) / w",
+    "max(pt, SL + pt) / w",
+    "pt",
+    "pt / wc",
+    "-age",
+    "-pavg",
+)
+
+
+def _job_terminals(mix: Mapping[str, float], due: tuple[str, ...]) -> tuple[str, ...]:
+    """The due-date and weight terminals that matter to these criteria."""
+    dated = any(CRITERIA[name].needs_due_dates for name in mix)
+    return (*due, "w") * dated + ("wc",) * ("cw" in mix) + ("we",) * ("etwt" in mix)
+
+
+def thesis(mix: Mapping[str, float]) -> Breeder:
+    terminals = ("pt", "pmin", "pavg", "PAT", "MR", "age", *_job_terminals(mix, ("dd", "SL")))
+    return Breeder((Primitives(terminals, _THESIS_FUNCTIONS, 5),))
+
+
+def default(mix: Mapping[str, float]) -> Breeder:
+    """Separate job and machine trees, which start from manual rules."""
+    terminals = (
+        "pt",
+        "ct",
+        "pmin",
+        "pavg",
+        "PAT",
+        "MR",
+        "age",
+        "waiting",
+        *_job_terminals(mix, ("ttd", "SL")),
+    )
+    primitives = Primitives(terminals, (*_THESIS_FUNCTIONS, "min", "max"), 5, (0.0, 3.0))
+    seeds = [parse(text, LANGUAGE.terminals) for text in _SEEDS]
+    usable = {*terminals, *primitives.functions, "pbar", "log", "neg"}
+    genomes = [(job, ("ct",)) for job in seeds if all(isinstance(t, float) or t in usable for t in job)]
+    return Breeder((primitives, primitives), seeds=tuple(genomes * 5))
+
+
+PRESETS = {"default": (default, 300), "thesis": (thesis, 1000)}
