@@ -17,7 +17,7 @@ def add_criterion(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--criterion",
         type=criterion,
-        help="what to minimise: a name, or a mix such as twt=1,cmax=0.5 (default: twt with due dates, else cmax)",
+        help="a name, or a mix such as twt=1,cmax=0.5 (default: twt with due dates, else cmax)",
     )
 
 

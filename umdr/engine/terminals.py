@@ -1,7 +1,7 @@
 """The terminals of the unrelated-machines shop: their names, meanings and values.
 
 A terminal that can be written in others needs one `_formula` line. Any other needs a `_computed`
-line and a branch in `_job_value` or `_pair_value`.
+line and a branch in `_shop_value` or `_machine_value`.
 """
 
 from math import inf
@@ -20,7 +20,7 @@ from umdr.expressions.language import LOAD, Expression, Language, Load
 from umdr.expressions.parsing import parse
 
 _TIME, _JOB_FIELD, _SHOP_FIELD, _MACHINE_FIELD, _MACHINE_WAIT, _FASTEST_WAIT = range(6)
-_PER_SHOP, _PER_JOB, _PER_MACHINE = range(6, 9)
+_PER_SHOP, _PER_MACHINE = range(6, 8)
 _CLOCK = word(SHOP, "clock")
 
 MEANINGS: dict[str, str] = {}

@@ -49,7 +49,7 @@ class Settings:
         jobs, machines = (max(size[axis] for size in sizes) for axis in (0, 1))
         self.layout = Layout(jobs if window is None else whole_number("window", window), machines)
 
-    def spaces(self) -> tuple[spaces.Box, spaces.Discrete]:
+    def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         return spaces.Box(-1.0, 1.0, (self.layout.size,), np.float32), spaces.Discrete(self.layout.actions)
 
     def draw(self, rng: np.random.Generator) -> Instance:

@@ -28,7 +28,7 @@ from umdr.expressions.language import (
 
 # `wide` has a bit for each of out, a, b and c. BEGIN has the section's register count in `out`, its
 # length in `a`, in `b` whether it reads across machines, and its number of results in `c`. LOAD has its
-# source and index in `a` and `b`. RESULT has a sign in `value`, which saves a pass to negate it.
+# source and key in `a` and `b`. RESULT has a sign in `value`, which saves a pass to negate it.
 INSTRUCTION = np.dtype(
     [(name, np.int32) for name in ("op", "out", "a", "b", "c", "wide")] + [("value", float)]
 )
@@ -97,7 +97,7 @@ class Section:
         if not isinstance(token, str):
             node = self._node((CONSTANT, token), False)
         elif isinstance(meaning := self._language.terminals[token], Load):
-            node = self._node((LOAD, meaning.source, meaning.index), meaning.wide)
+            node = self._node((LOAD, meaning.source, meaning.key), meaning.wide)
         else:
             node = self._value(meaning)
         self._leaves[token] = node
@@ -117,7 +117,8 @@ class Section:
         results = [(RESULT, register[node], 0, 0, 0, wide[node], sign) for node, sign in signed]
         loads: list[Instruction] = []
         steps: list[Instruction] = []
-        count, spare = len(register), []
+        spare: list[int] = []
+        count = len(register)
         for key, node in reversed(self._nodes.items()):
             if node not in register:
                 continue

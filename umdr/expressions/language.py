@@ -59,10 +59,10 @@ ARITY: dict[Token, int] = {name: function.arity for name, function in FUNCTIONS.
 
 
 class Load(NamedTuple):
-    """A value that the simulator supplies. Only the simulator knows what `source` and `index` mean."""
+    """A value that the simulator supplies. Only the simulator knows what `source` and `key` mean."""
 
     source: int
-    index: int
+    key: int
     wide: bool  # It differs between a job's machines.
 
 

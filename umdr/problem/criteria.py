@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from umdr.problem.arguments import Floats, number, one_of
+from umdr.problem.arguments import number, one_of
 from umdr.problem.instance import Instance
 
 # The shape of a job's cost, as a function of how far past some date it ends.
@@ -96,11 +96,6 @@ def mix_of(criterion: Objective, instances: Sequence[Instance] = ()) -> dict[str
     if not any(mix.values()):
         raise ValueError("a mix of criteria needs at least one weight above 0")
     return mix
-
-
-def mix_vector(mix: Mapping[str, float]) -> Floats:
-    """The weights of a mix in the order of `CRITERIA`."""
-    return np.array([mix.get(name, 0.0) for name in CRITERIA])
 
 
 def divisor_of(name: str, instance: Instance) -> float:

@@ -120,7 +120,7 @@ class Instance:
             job, machine = divmod(int(wrong.argmax()), self.machines)
             raise ValueError(
                 f"processing of {self.job_label(job)} on {self.machine_label(machine)} is "
-                f"{times[job, machine]:g}; it must be from 0 to {MAX_VALUE:g}, or inf where the job may not run"
+                f"{times[job, machine]:g}; it must be from 0 to {MAX_VALUE:g}, or inf where it may not run"
             )
         stranded = np.isinf(times).all(axis=1)
         if stranded.any():

@@ -1,0 +1,80 @@
+import pytest
+
+import umdr
+from tests.helpers import play, random_instance, random_rule
+
+
+class Scripted(umdr.Policy):
+    def __init__(self, decide):
+        self._decide = decide
+
+    def decide(self, decision):
+        return self._decide(decision)
+
+
+def shortest_pair(decision):
+    times = decision["pt"].copy()
+    times[~decision.legal] = float("inf")
+    row, machine = divmod(times.argmin(), times.shape[1])
+    return decision.jobs[row], machine
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_python_policy_runs_wherever_a_rule_does(seed):
+    instance, policy = random_instance(seed), Scripted(shortest_pair)
+    schedule = umdr.dispatch(instance, policy)
+    assert schedule == umdr.dispatch(instance, "olb") == play(policy, instance)[0]
+    assert umdr.evaluate(policy, instance).item() == pytest.approx(schedule.score())
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        (None, "every machine is idle"),
+        ((1, 0), "not among the visible"),
+        ((0, 1), "may not run"),
+        ((0, 2), "0 to 1"),
+    ],
+)
+def test_an_illegal_choice_is_an_error(choice, message):
+    with pytest.raises(ValueError, match=message):
+        umdr.dispatch(umdr.Instance([[1, float("inf")], [1, 1]], [0, 5]), Scripted(lambda _: choice))
+
+
+@pytest.mark.parametrize("policy", [random_rule(1), umdr.policy("ATC", k=2), umdr.policy("sa")], ids=repr)
+def test_a_saved_policy_comes_back_equal(policy, tmp_path):
+    policy.save(tmp_path / "policy.json")
+    assert umdr.policy(tmp_path / "policy.json") == policy
+    assert [path.name for path in tmp_path.iterdir()] == ["policy.json"]
+
+
+def test_a_python_policy_says_why_it_cannot_be_saved(tmp_path):
+    with pytest.raises(TypeError, match="holds Python code"):
+        Scripted(shortest_pair).save(tmp_path / "policy.json")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"umdr": "policy", "vers', "not valid JSON"),
+        ("[" * 100_000, "not valid JSON"),
+        ("[1]", "not a saved umdr policy"),
+        ('{"umdr": "policy", "version": 99}', "version 99"),
+        ('{"umdr": "policy", "version": 1, "type": "rule"}', "job"),
+        ('{"umdr": "policy", "version": 1, "type": "rule", "job": "pt +"}', "position 5"),
+        ("<Tree>+ pt</Tree>", "lacks 1 operand"),
+        ("<Tree>+ pt xx</Tree>", "node 3"),
+    ],
+    ids=range(8),
+)
+def test_a_damaged_file_is_named(text, message, tmp_path):
+    (tmp_path / "bad.json").write_text(text)
+    with pytest.raises(ValueError, match=f"bad.json: .*{message}"):
+        umdr.policy(tmp_path / "bad.json")
+
+
+def test_unknown_names_and_parameters_get_a_hint():
+    with pytest.raises(ValueError, match="Did you mean 'min-min'"):
+        umdr.policy("minmin")
+    with pytest.raises(ValueError, match="unknown ATC parameter 'q'"):
+        umdr.policy("atc", q=1)
