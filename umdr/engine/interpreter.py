@@ -21,7 +21,7 @@ WORST = 1.7e308
 
 @inline
 def register_size(width: int, span: int) -> int:
-    return width * span + 8  # The gap keeps registers off each other's cache sets.
+    return width * span + 3 * LANES  # Loads write up to three columns too many.
 
 
 @inline

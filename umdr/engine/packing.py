@@ -36,23 +36,26 @@ def pack_columns(
     jobs: Ints, machines: Ints, columns: Mapping[str, Floats], mix: Mapping[str, float]
 ) -> Shops:
     """The same from the instances' fields, each joined into one flat array."""
-    if len(columns["processing"]) > np.iinfo(Index).max:
+    floats = jobs * machines + jobs + 1
+    if floats.sum() > np.iinfo(Index).max:
         raise ValueError("the instances have over 2 billion job-machine pairs together; pass fewer at a time")
     shop = np.zeros(len(jobs), SHOP)
     starts, count = offsets(jobs), len(columns["release"])
     shop["jobs"], shop["machines"] = jobs, machines
-    shop["job_at"], shop["machine_at"], shop["times_at"] = starts, offsets(machines), offsets(jobs * machines)
+    shop["job_at"], shop["machine_at"], shop["times_at"] = starts, offsets(machines), offsets(floats)
+    shop["releases_at"] = shop["times_at"] + jobs * machines
     shops = Shops(
         shop,
         np.zeros(len(columns["ready"]), MACHINE),
+        np.append(columns["ready"], np.zeros(LANES)),
         np.empty(count + LANES, Index),
         np.empty(count, SLOT),
         np.empty(count, JOB),
-        np.empty(len(columns["processing"])),
+        np.empty(floats.sum() + LANES),
     )
     # Complex numbers sort by their real part first, and faster than `lexsort` does.
     order = np.argsort(np.repeat(np.arange(len(jobs)), jobs) + 1j * columns["release"], kind="stable")
-    _fill(shops, order, columns["processing"], columns["ready"], *(columns[name] for name in _JOB_FIELDS))
+    _fill(shops, order, columns["processing"], *(columns[name] for name in _JOB_FIELDS))
     span = np.add.reduceat(shops.job["pavg"], starts) / machines
     shop["first_term"], shop["term_stop"] = term_range(mix)
     for name, weight in mix.items():
@@ -82,22 +85,23 @@ def _fill(
     shops: Shops,
     order: Ints,
     processing: Floats,
-    ready: Floats,
     release: Floats,
     due: Floats,
     weight: Floats,
     earliness_weight: Floats,
     completion_weight: Floats,
 ) -> None:
+    row = 0
     for k in range(len(shops.shop)):
         shop = shops.shop[k]
         shop.slot_at = shop.head = shop.tail = shop.job_at
         shop.left, shop.window = shop.jobs, MAX_JOBS
         shop.next_release = release[order[shop.job_at]]
+        seen_time = seen_weight = 0.0
         for j in range(shop.jobs):
             job, given = shops.job[shop.job_at + j], order[shop.job_at + j]
             job.index, job.release, job.due = given - shop.job_at, release[given], due[given]
-            job.next_release = release[order[shop.job_at + j + 1]] if j + 1 < shop.jobs else inf
+            shops.times[shop.releases_at + j], shops.queue[shop.slot_at + j] = job.release, j
             job.shown_due = job.due if job.due < inf else job.release + FAR_AWAY
             job.weight, job.earliness_weight = weight[given], earliness_weight[given]
             job.completion_weight = completion_weight[given]
@@ -105,7 +109,7 @@ def _fill(
             slot.machine, slot.competed_at = -1, -inf
             shortest, fastest, total, options = inf, 0, 0.0, 0
             for i in range(shop.machines):
-                time = processing[shop.times_at + job.index * shop.machines + i]
+                time = processing[row + job.index * shop.machines + i]
                 shops.times[shop.times_at + j * shop.machines + i] = time
                 fastest = i if time < shortest else fastest
                 shortest = min(time, shortest)
@@ -113,5 +117,9 @@ def _fill(
                 options += time < inf
             job.pmin, job.fastest, job.pavg = shortest, fastest, total / options
             shop.restricted |= options < shop.machines
-    for i in range(len(ready)):
-        shops.machine[i].free = shops.machine[i].last_end = ready[i]
+            seen_time, seen_weight = seen_time + job.pavg, seen_weight + job.weight
+            job.unit, job.wunit = seen_time / (j + 1), seen_weight / (j + 1)
+        shops.times[shop.releases_at + shop.jobs] = inf
+        row += shop.jobs * shop.machines
+    for i in range(len(shops.machine)):
+        shops.machine[i].last_end = shops.free[i]

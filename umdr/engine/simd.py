@@ -6,7 +6,7 @@ Nothing here checks bounds.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -139,6 +139,51 @@ def gather(_: Any, table: Any, indices: Any, shift: Any, word: Any) -> Any:
         return _vector_of(builder, scalars)
 
     return _VECTOR(table, types.UniTuple(types.intp, LANES), types.intp, types.intp), emit
+
+
+@intrinsic
+def four_columns(_: Any, table: Any, indices: Any, shift: Any) -> Any:
+    """What `gather` gives on a float array for `shift` to `shift + 3`, in a third of the instructions."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        four = ir.VectorType(ir.DoubleType(), 4)
+        rows = [
+            builder.load(_address(context, builder, table, args[0], builder.add(at, args[2]), four), align=8)
+            for at in cgutils.unpack_tuple(builder, args[1])
+        ]
+
+        def mixed(a: Any, b: Any, lanes: Iterable[int]) -> Any:
+            return builder.shuffle_vector(a, b, ir.VectorType(_INDEX, LANES)(list(lanes)))
+
+        a, b, c, d = (mixed(rows[first], rows[first + 2], range(LANES)) for first in (0, 1, 4, 5))
+        columns = []
+        for column in range(4):
+            pairs = [lane + column % 2 for lane in (0, 8, 2, 10, 4, 12, 6, 14)]
+            halves = [lane + column // 2 * 2 for lane in (0, 1, 4, 5, 8, 9, 12, 13)]
+            columns.append(mixed(mixed(a, b, pairs), mixed(c, d, pairs), halves))
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(_VECTOR, 4)(table, types.UniTuple(types.intp, LANES), types.intp), emit
+
+
+@intrinsic
+def shift_up(_: Any, array: Any, first: Any, stop: Any, most: Any) -> Any:
+    """Each of the `LANES` indices after `array[first]` and before `stop` takes its predecessor's value,
+    unless it is above `most`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        vector, after = ir.VectorType(_INDEX, LANES), builder.add(args[1], args[1].type(1))
+        source, target = (_address(context, builder, array, args[0], at, vector) for at in (args[1], after))
+        room, limit = (
+            _vector_of(builder, [builder.trunc(value, _INDEX)] * LANES)
+            for value in (builder.sub(args[2], after), args[3])
+        )
+        old = builder.load(target, align=4)
+        inside = builder.icmp_signed("<", vector(list(range(LANES))), room)
+        moves = builder.and_(inside, builder.icmp_signed("<=", old, limit))
+        builder.store(builder.select(moves, builder.load(source, align=4), old), target, align=4)
+
+    return types.none(array, *[types.intp] * 3), emit
 
 
 @intrinsic

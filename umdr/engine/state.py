@@ -30,10 +30,9 @@ def word(kind: np.dtype[Any], field: str) -> int:
 
 SHOP = record(
     floats="clock next_release chosen_value "
-    "seen_time seen_weight "  # Sums of `pavg` and of weight over the released jobs.
     "horizon_share "
     "memory",  # The one number that a rule may carry from decision to decision.
-    ints="jobs machines job_at times_at machine_at slot_at "
+    ints="jobs machines job_at times_at releases_at machine_at slot_at "
     "head tail "  # The waiting jobs are queue[head:tail], in release order.
     "shown "  # How many of them the policy sees: at most `window`.
     "window released left "
@@ -47,23 +46,27 @@ SHOP = record(
     totals=(np.float64, len(CRITERIA)),  # Each criterion over the jobs started so far.
     scale=(np.float64, len(CRITERIA)),  # The objective: each criterion's weight over its divisor.
 )
-MACHINE = record(floats="free work last_end")
+MACHINE = record(floats="work last_end")
 SLOT = record(floats="start end competed_at", ints="machine")
 JOB = record(
-    floats="release due weight earliness_weight completion_weight pmin pavg next_release "
+    floats="release due weight earliness_weight completion_weight pmin pavg "
+    "unit wunit "  # The means of `pavg` and of weight over the jobs up to this one.
     "shown_due",  # Finite, because rules do arithmetic on it.
     ints="fastest index",
 )
 
 
 class Shops(NamedTuple):
+    """The plain arrays end in `LANES` spare items, since kernels read them a vector at a time."""
+
     shop: Records
     machine: Records
-    queue: NDArray[Index]  # With a vector to spare at its end.
+    free: Floats  # When each machine can next start a job.
+    queue: NDArray[Index]  # Past a shop's tail, its jobs to come stand in release order.
     slot: Records  # Where and when each job runs.
     # These never change, so copies share them.
     job: Records
-    times: Floats
+    times: Floats  # For each shop, jobs × machines, then its releases, then `inf`.
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
@@ -76,7 +79,7 @@ def offsets(sizes: Ints) -> Ints:
 
 
 def copy(shops: Shops) -> Shops:
-    return shops._replace(**{name: _clone(getattr(shops, name)) for name in Shops._fields[:4]})
+    return shops._replace(**{name: _clone(getattr(shops, name)) for name in Shops._fields[:5]})
 
 
 def take(shops: Shops, which: Sequence[int] | Ints) -> Shops:
@@ -88,8 +91,9 @@ def take(shops: Shops, which: Sequence[int] | Ints) -> Shops:
     for field in "slot_at", "head", "tail":
         shop[field] += moved
     queue = np.concatenate([shops.queue[slots], shops.queue[-LANES:]])
+    free = np.concatenate([shops.free[machines], shops.free[-LANES:]])
     return shops._replace(
-        shop=shop, machine=shops.machine.take(machines), queue=queue, slot=shops.slot.take(slots)
+        shop=shop, machine=shops.machine.take(machines), free=free, queue=queue, slot=shops.slot.take(slots)
     )
 
 

@@ -4,9 +4,11 @@ from math import inf
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from umdr.engine.jit import inline, item, routine
+from umdr.engine.jit import inline, item
 from umdr.engine.scoring import add_job
+from umdr.engine.simd import LANES, bits, load, shift_up, splat
 from umdr.engine.state import Shops
 
 
@@ -17,7 +19,7 @@ def time_on(shops: Shops, shop: Any, job: int, machine: int) -> float:
 
 @inline
 def is_idle(shops: Shops, shop: Any, machine: int) -> bool:
-    return shops.machine[shop.machine_at + machine].free <= shop.clock
+    return item(shops.free, shop.machine_at + machine) <= shop.clock
 
 
 @inline
@@ -54,13 +56,14 @@ def horizon_of(shops: Shops, shop: Any) -> float:
     return max(horizon, shop.clock)
 
 
-@routine
-def _admit_to_horizon(shops: Shops, shop: Any) -> None:
-    horizon = horizon_of(shops, shop)
-    while shop.admitted < shop.jobs and shops.job[shop.job_at + shop.admitted].release <= horizon:
-        shops.queue[shop.tail] = shop.admitted
-        shop.tail += 1
-        shop.admitted += 1
+@inline
+def _released_by(shops: Shops, shop: Any, moment: float, known: int) -> int:
+    """How many jobs are released by `moment`, given that `known` are."""
+    while True:
+        more = trailing_zeros(~bits(load(shops.times, shop.releases_at + known) <= splat(moment)))
+        known += more
+        if more < LANES:
+            return known
 
 
 @inline
@@ -81,25 +84,19 @@ def advance(shops: Shops, shop: Any) -> None:
     while True:
         now, first_free, next_free = shop.clock, inf, inf
         for i in range(shop.machine_at, shop.machine_at + shop.machines):
-            free = item(shops.machine, i).free
+            free = item(shops.free, i)
             first_free = min(first_free, free)
             next_free = min(next_free, free if free > now else inf)
         next_event = next_free if shop.sleeps else min(next_free, shop.next_release)
         now = next_event if shop.waits else now
         now = max(now, first_free, shop.next_release if shop.head == shop.tail else now)
-        shop.just_taken = shop.just_taken if now == shop.clock else -1
+        shop.just_taken |= -np.int64(now > shop.clock)
         shop.clock = now
-        while shop.next_release <= now:
-            j = shop.released
-            job = item(shops.job, shop.job_at + j)
-            shop.released, shop.next_release = j + 1, job.next_release
-            shop.seen_time += job.pavg
-            shop.seen_weight += job.weight
-            if not shop.looks_ahead:
-                shops.queue[np.uint64(shop.tail)] = j
-                shop.tail, shop.admitted = shop.tail + 1, j + 1
+        shop.released = admitted = _released_by(shops, shop, now, shop.released)
+        shop.next_release = item(shops.times, shop.releases_at + admitted)
         if shop.looks_ahead:
-            _admit_to_horizon(shops, shop)
+            admitted = _released_by(shops, shop, horizon_of(shops, shop), shop.admitted)
+        shop.admitted, shop.tail = admitted, shop.slot_at + admitted
         shop.shown = min(shop.tail - shop.head, shop.window)
         shop.waits = (shop.restricted | shop.looks_ahead) != 0 and not _can_start_any(shops, shop)
         if not shop.waits:
@@ -113,21 +110,21 @@ def carry_out(shops: Shops, shop: Any, j: int, machine_index: int) -> None:
         shop.waits = True
         return
     # Closing the gap from the front costs little when a window hides a long backlog.
-    place, moving = shop.head, item(shops.queue, shop.head)
-    while moving != j:
-        place += 1
-        moving, shops.queue[np.uint64(place)] = item(shops.queue, place), moving
+    place = shop.head
+    while (place + LANES + 1 < shop.tail) & (item(shops.queue, place + LANES) < j):
+        place += LANES
+    while place >= shop.head:
+        shift_up(shops.queue, place, shop.tail, j)
+        place -= LANES
     shop.head += 1
     shop.left -= 1
     job, slot = item(shops.job, shop.job_at + j), item(shops.slot, shop.slot_at + j)
-    machine, time = (
-        item(shops.machine, shop.machine_at + machine_index),
-        time_on(shops, shop, j, machine_index),
-    )
-    begins = max(shop.clock, job.release, machine.free)
+    at = shop.machine_at + machine_index
+    machine, time = item(shops.machine, at), time_on(shops, shop, j, machine_index)
+    begins = max(shop.clock, job.release, item(shops.free, at))
     start = max(job.release, machine.last_end) if shop.shifts else begins
-    machine.free, machine.last_end = begins + time, start + time
+    shops.free[np.uint64(at)], machine.last_end = begins + time, start + time
     machine.work += time
-    shop.just_taken = machine_index if machine.free > shop.clock else -1
+    shop.just_taken = machine_index if begins + time > shop.clock else -1
     slot.machine, slot.start, slot.end = machine_index, start, start + time
     add_job(shop, shop.totals, job, start + time)

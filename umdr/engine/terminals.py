@@ -12,12 +12,13 @@ import numpy as np
 from umdr.engine.block import EVERYTHING, FASTEST_TOO, OWN_COLUMN, Block
 from umdr.engine.interpreter import cell, execute, register_size
 from umdr.engine.jit import inline, item, routine
-from umdr.engine.simd import LANES, gather, indices, splat, store, where
+from umdr.engine.simd import LANES, four_columns, gather, indices, splat, store, where
 from umdr.engine.state import JOB, MACHINE, SHOP, Shops, word
 from umdr.engine.steps import is_idle, time_on
 from umdr.expressions.compiling import Code, Instruction
 from umdr.expressions.language import LOAD, Expression, Language, Load
 from umdr.expressions.parsing import parse
+from umdr.problem.arguments import Floats
 
 _TIME, _JOB_FIELD, _SHOP_FIELD, _MACHINE_FIELD, _MACHINE_WAIT, _FASTEST_WAIT = range(6)
 _PER_SHOP, _PER_MACHINE = range(6, 8)
@@ -50,10 +51,10 @@ _loaded("dd", _JOB_FIELD, word(JOB, "shown_due"), "its due date")
 _loaded("w", _JOB_FIELD, word(JOB, "weight"), "its tardiness weight")
 _loaded("we", _JOB_FIELD, word(JOB, "earliness_weight"), "its earliness weight")
 _loaded("wc", _JOB_FIELD, word(JOB, "completion_weight"), "its completion weight")
-_loaded("MR", _MACHINE_WAIT, word(MACHINE, "free"), "the time until the machine is free")
+_loaded("MR", _MACHINE_WAIT, 0, "the time until the machine is free")
 _loaded("work", _MACHINE_FIELD, word(MACHINE, "work"), "the processing time that the machine has been given")
 _loaded("memory", _SHOP_FIELD, word(SHOP, "memory"), "what the rule's `remember` gave at the last decision")
-_loaded("PAT", _FASTEST_WAIT, word(MACHINE, "free"), "the time until the job's fastest machine is free")
+_loaded("PAT", _FASTEST_WAIT, 0, "the time until the job's fastest machine is free")
 _UNIT = _computed("unit", _PER_SHOP, "the mean `pavg` of all jobs released so far")
 _WUNIT = _computed("wunit", _PER_SHOP, "the mean `w` of all jobs released so far")
 _PBAR = _computed("pbar", _PER_SHOP, "the mean `pavg` of the waiting jobs")
@@ -85,7 +86,7 @@ def reach(section: list[Instruction]) -> int:
 
 @inline
 def _machine_wait(shops: Shops, shop: Any, machine: int) -> float:
-    return max(item(shops.machine, shop.machine_at + machine).free - shop.clock, 0.0)
+    return max(item(shops.free, shop.machine_at + machine) - shop.clock, 0.0)
 
 
 @inline
@@ -93,7 +94,8 @@ def _shop_value(terminal: int, shops: Shops, shop: Any) -> float:
     if terminal == _WAITING:
         return float(shop.shown)
     if terminal in (_UNIT, _WUNIT):
-        return (shop.seen_time if terminal == _UNIT else shop.seen_weight) / shop.released
+        newest = shops.job[shop.job_at + shop.released - 1]
+        return newest.unit if terminal == _UNIT else newest.wunit
     value = inf if terminal == _MRMIN else 0.0
     if terminal == _PBAR:
         for place in range(shop.head, shop.head + shop.shown):
@@ -144,6 +146,20 @@ def _load_computed(shops: Shops, step: Any, block: Block, width: int, span: int)
 
 
 @inline
+def _store_four(registers: Floats, at: int, columns: Any, since: Any) -> None:
+    """How far past `since` each value is, or 0."""
+    store(registers, at, _past(columns[0], since))
+    store(registers, at + LANES, _past(columns[1], since))
+    store(registers, at + 2 * LANES, _past(columns[2], since))
+    store(registers, at + 3 * LANES, _past(columns[3], since))
+
+
+@inline
+def _past(value: Any, since: Any) -> Any:
+    return where(since < value, value, since) - since
+
+
+@inline
 def _load_stored(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
     registers = block.registers
     out, source, field, zero = step.out * register_size(width, span), step.a, step.b, splat(0.0)
@@ -156,16 +172,18 @@ def _load_stored(shops: Shops, step: Any, block: Block, width: int, span: int) -
     elif source == _TIME:
         for x in range(0, width, LANES):
             times = indices(block.times, x)
-            for i in range(span):
-                store(registers, out + cell(x, i, span), gather(shops.times, times, i, 0))
+            for i in range(0, span, 4):
+                _store_four(registers, out + cell(x, i, span), four_columns(shops.times, times, i), zero)
+    elif source == _MACHINE_WAIT:
+        for x in range(0, width, LANES):
+            machines, now = indices(block.machine, x), gather(shops.shop, indices(block.shop, x), 0, _CLOCK)
+            for i in range(0, span, 4):
+                _store_four(registers, out + cell(x, i, span), four_columns(shops.free, machines, i), now)
     else:
         for x in range(0, width, LANES):
-            machines, since = indices(block.machine, x), zero
-            if source == _MACHINE_WAIT:
-                since = gather(shops.shop, indices(block.shop, x), 0, _CLOCK)
+            machines = indices(block.machine, x)
             for i in range(span):
-                value = gather(shops.machine, machines, i, field) - since
-                store(registers, out + cell(x, i, span), where(zero < value, value, zero))
+                store(registers, out + cell(x, i, span), gather(shops.machine, machines, i, field))
 
 
 @routine

@@ -82,7 +82,7 @@ def measure(
     ):
         workers = 1
     # Shops run best many at a time, so they are split only when there are too few policies to share out.
-    pieces = min(-(-4 * workers // len(policies)), workers, count)
+    pieces = min(-(-8 * workers // len(policies)), workers, count)
     order = np.lexsort((shops.shop["jobs"], shops.shop["machines"])) if pieces > 1 else np.arange(count)
     shares = [order[piece::pieces] for piece in range(pieces)]
 
