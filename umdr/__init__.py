@@ -47,7 +47,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("envs", "policies", "search"):
+    if name in ("envs", "plots", "policies", "search"):
         return importlib.import_module(f"umdr.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'umdr' has no attribute {name!r}")
@@ -59,4 +59,11 @@ def __dir__() -> list[str]:
     return __all__
 
 
-gymnasium.register("UnrelatedMachines-v0", entry_point="umdr.envs.single:UnrelatedMachinesEnv")
+# The environment checks the order of calls itself. With no wrappers, `env.action_masks()` is in reach.
+gymnasium.register(
+    "UnrelatedMachines-v0",
+    entry_point="umdr.envs.single:UnrelatedMachinesEnv",
+    vector_entry_point="umdr.envs.vector:UnrelatedMachinesVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)

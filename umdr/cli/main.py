@@ -4,13 +4,13 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from umdr.cli import evolve
+from umdr.cli import compare, evolve
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="umdr", description="Schedule jobs on unrelated parallel machines.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (evolve,):
+    for module in (evolve, compare):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )

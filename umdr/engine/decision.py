@@ -13,7 +13,7 @@ from umdr.engine.interpreter import value_of
 from umdr.engine.jit import kernel
 from umdr.engine.running import decide
 from umdr.engine.state import Shops
-from umdr.engine.steps import advance, carry_out, horizon_of, is_idle, is_legal, may_wait
+from umdr.engine.steps import advance, carry_out, is_idle, is_legal, latest_visible, may_wait
 from umdr.engine.terminals import LANGUAGE, evaluate
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.parsing import parse
@@ -90,11 +90,14 @@ class Decision:
         decide(self._shops, code)
         if owner is not None:
             self.memory[owner] = float(record["memory"])
+        return self._choice_in(record)
+
+    def _choice_in(self, record: Any) -> Choice:
+        """The choice that a kernel has left in a copy of this shop's record."""
         if record["chosen_job"] < 0:
             return None
-        return int(self._shops.job[record["job_at"] + record["chosen_job"]]["index"]), int(
-            record["chosen_machine"]
-        )
+        job = self._shops.job[record["job_at"] + record["chosen_job"]]
+        return int(job["index"]), int(record["chosen_machine"])
 
     def _position_of(self, choice: Any) -> tuple[int, int]:
         """A legal choice's row in `legal` (-1 to wait) and machine; an error for any other."""
@@ -137,7 +140,7 @@ def proceed(shops: Shops, k: int, acts: bool, position: int, machine: int) -> bo
 @kernel
 def _narrow(shops: Shops) -> None:
     shop = shops.shop[0]
-    horizon = horizon_of(shops, shop)
+    horizon = latest_visible(shops, shop)
     while shops.job[shop.job_at + shops.queue[shop.head + shop.shown - 1]].release > horizon:
         shop.shown -= 1
     while shops.job[shop.job_at + shop.admitted - 1].release > horizon:

@@ -1,9 +1,10 @@
 """How far past the clock a policy may see."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 from umdr.engine.state import Shops
-from umdr.problem.arguments import number, whole_number
+from umdr.problem.arguments import number, one_of, whole_number
 from umdr.problem.instance import MAX_JOBS
 
 
@@ -33,3 +34,12 @@ class Horizon:
 
 
 ONLINE, STATIC = Horizon(), Horizon(share=1.0)
+
+
+def horizon_of(conditions: str, look_ahead: float) -> Horizon:
+    """From the environment's arguments of these names."""
+    if one_of("conditions", conditions, ("dynamic", "static")) == "static":
+        if look_ahead:
+            raise ValueError("static conditions show every job, so they take no look_ahead")
+        return STATIC
+    return Horizon(jobs=int(look_ahead)) if isinstance(look_ahead, Integral) else Horizon(share=look_ahead)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr.engine.block import BLOCK_PAIRS, EVERYTHING, Block, add_rows, make_block, padded
+from umdr.engine.horizon import ONLINE, Horizon
 from umdr.engine.interpreter import cell, register_size
 from umdr.engine.jit import inline, item, kernel
 from umdr.engine.scoring import add_job, add_machines, weighted
@@ -18,7 +19,7 @@ from umdr.engine.steps import advance, carry_out, is_idle, is_legal, is_released
 from umdr.engine.terminals import LANGUAGE, evaluate
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.parsing import parse
-from umdr.problem.arguments import Floats
+from umdr.problem.arguments import Floats, whole_number
 from umdr.problem.criteria import CRITERIA
 from umdr.problem.instance import Instance
 
@@ -55,7 +56,7 @@ OBSERVE_ONLY = -1
 
 @dataclass(frozen=True)
 class Layout:
-    """The spaces for `window` jobs and `machines` machines.
+    """The spaces for `window` jobs and `machines` machines, and how far ahead they show.
 
     An observation has the shop's features, then each machine's, each job's and each pair's. A feature
     with value x is stored as x / (1 + |x|), and absent jobs, machines and pairs are all 0.
@@ -64,8 +65,12 @@ class Layout:
 
     window: int
     machines: int
+    is_windowed: bool = True  # Otherwise `window` is room for every job, and longer instances do not fit.
+    horizon: Horizon = ONLINE
 
     def __post_init__(self) -> None:
+        whole_number("window", self.window)
+        whole_number("machines", self.machines)
         if self.size > MAX_OBSERVATION:
             raise ValueError(
                 f"an observation of {self.window:,} jobs on {self.machines:,} machines is past the limit of "
@@ -103,15 +108,21 @@ class Layout:
             for name in FEATURES[group]
         ]
 
-    def misfit(self, instance: Instance, is_windowed: bool) -> str | None:
+    def misfit(self, instance: Instance) -> str | None:
         """Why the instance cannot be played in these spaces, if it cannot."""
         if instance.machines > self.machines:
             return f"it has {instance.machines} machines, and the spaces hold {self.machines}"
-        if instance.jobs > self.window and not is_windowed:
+        if instance.jobs > self.window and not self.is_windowed:
             return (
                 f"it has {instance.jobs} jobs, and the spaces hold {self.window}; a window takes any number"
             )
         return None
+
+    def apply(self, shops: Shops) -> Shops:
+        shops.shop["window"] = self.window
+        if self.horizon:
+            self.horizon.apply(shops)
+        return shops
 
     def split(self, observation: Any) -> dict[str, Any]:
         """Views of the `shop`, `machine`, `job` and `pair` parts. Batches and torch tensors work too."""
@@ -167,6 +178,7 @@ def _act(shops: Shops, shop: Any, seat: Any, window: int, machines: int) -> None
         seat.masked = job < 0 or machine >= shop.machines or not is_legal(shops, shop, job, machine)
     if seat.masked:
         job, machine = _oldest_on_fastest(shops, shop)
+    shop.chosen_job, shop.chosen_machine = job, machine
     carry_out(shops, shop, job, machine)
 
 
@@ -221,11 +233,12 @@ def _write(
 
 @kernel
 def step(shops: Shops, stage: Stage, moves: bool, observations: Observations, masks: Masks) -> int:
-    """If `moves`, take each seat's action and go to its next decision. Then fill the zeroed outputs.
+    """If `moves`, take each seat's action and go to its next decision. Then fill the flat, zeroed outputs.
 
     Returns how many seats' episodes have ended.
     """
     seats, ended = stage.seats, 0
+    values, actions = len(observations) // len(seats), len(masks) // len(seats)
     for e in range(len(seats) if moves else 0):
         seat = seats[e]
         shop = shops.shop[seat.shop]
@@ -234,7 +247,7 @@ def step(shops: Shops, stage: Stage, moves: bool, observations: Observations, ma
             _act(shops, shop, seat, stage.window, stage.machines)
         seat.done = shop.left == 0
         if seat.done:
-            shop.shown, masks[e, -1] = 0, True  # Agents cannot take a mask that is all false.
+            shop.shown, masks[(e + 1) * actions - 1] = 0, True  # Agents cannot take a mask that is all false.
             ended += 1
         else:
             advance(shops, shop)
@@ -260,7 +273,17 @@ def step(shops: Shops, stage: Stage, moves: bool, observations: Observations, ma
             for e in range(first, last):
                 shop = shops.shop[seats[e].shop]
                 if shop.shown:
-                    _write(shops, shop, stage, results, row, size, observations[e], masks[e])
+                    out, mask = observations[e * values :], masks[e * actions : (e + 1) * actions]
+                    _write(shops, shop, stage, results, row, size, out, mask)
                 row += shop.shown
         first = last
     return ended
+
+
+def step_all(
+    shops: Shops, stage: Stage, layout: Layout, moves: bool = True
+) -> tuple[Observations, Masks, int]:
+    """`step`, into new arrays with a row for each seat."""
+    count = len(stage.seats)
+    observations, masks = np.zeros((count, layout.size), np.float32), np.zeros((count, layout.actions), bool)
+    return observations, masks, step(shops, stage, moves, observations.ravel(), masks.ravel())

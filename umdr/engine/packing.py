@@ -8,7 +8,7 @@ import numpy as np
 from umdr.engine.jit import kernel
 from umdr.engine.scoring import term_range
 from umdr.engine.simd import LANES, Index
-from umdr.engine.state import JOB, MACHINE, SHOP, SLOT, Shops, offsets
+from umdr.engine.state import JOB, MACHINE, SHOP, SLOT, Records, Shops, offsets
 from umdr.problem.arguments import Floats, Ints, one_of
 from umdr.problem.criteria import CRITERIA, POSITION
 from umdr.problem.instance import MAX_JOBS, Instance
@@ -43,7 +43,7 @@ def pack_columns(
     starts, count = offsets(jobs), len(columns["release"])
     shop["jobs"], shop["machines"] = jobs, machines
     shop["job_at"], shop["machine_at"], shop["times_at"] = starts, offsets(machines), offsets(floats)
-    shop["releases_at"] = shop["times_at"] + jobs * machines
+    shop["releases_at"], shop["times_size"] = shop["times_at"] + jobs * machines, floats
     shops = Shops(
         shop,
         np.zeros(len(columns["ready"]), MACHINE),
@@ -66,11 +66,17 @@ def pack_columns(
     return shops
 
 
-def schedule_of(shops: Shops, k: int, instance: Instance) -> Schedule:
+def slots_of(shops: Shops, k: int) -> Records:
+    """Shop `k`'s slots in the instance's order. The machine is -1 for a job that has not started."""
     shop = shops.shop[k]
-    slots = np.empty(instance.jobs, SLOT)
-    index = shops.job["index"][shop["job_at"] :][: instance.jobs]
-    slots.put(index, shops.slot[shop["slot_at"] :][: instance.jobs])
+    slots = np.empty(shop["jobs"], SLOT)
+    index = shops.job["index"][shop["job_at"] :][: len(slots)]
+    slots.put(index, shops.slot[shop["slot_at"] :][: len(slots)])
+    return slots
+
+
+def schedule_of(shops: Shops, k: int, instance: Instance) -> Schedule:
+    slots = slots_of(shops, k)
     return Schedule(instance, slots["machine"], slots["start"], slots["end"])
 
 

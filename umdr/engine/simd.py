@@ -118,6 +118,19 @@ def map_indices(_: Any, out: Any, at: Any, source: Any, first: Any, factor: Any,
 
 
 @intrinsic
+def copy_items(_: Any, out: Any, at: Any, source: Any, first: Any, count: Any) -> Any:
+    """`out[at : at + count] = source[first : first + count]`, for any one type of item."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        target = _address(context, builder, out, args[0], args[1], ir.IntType(8))
+        origin = _address(context, builder, source, args[2], args[3], ir.IntType(8))
+        size = context.get_abi_sizeof(context.get_data_type(out.dtype))
+        cgutils.raw_memmove(builder, target, origin, args[4], size)
+
+    return types.none(out, types.intp, source, types.intp, types.intp), emit
+
+
+@intrinsic
 def bits(_: Any, mask: Any) -> Any:
     """A mask as an integer, with lane 0 in its lowest bit."""
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.engine.simd import LANES, Index
+from umdr.engine.jit import kernel
+from umdr.engine.simd import LANES, Index, copy_items
 from umdr.problem.arguments import Floats, Ints
 from umdr.problem.criteria import CRITERIA
 
@@ -32,7 +33,7 @@ SHOP = record(
     floats="clock next_release chosen_value "
     "horizon_share "
     "memory",  # The one number that a rule may carry from decision to decision.
-    ints="jobs machines job_at times_at releases_at machine_at slot_at "
+    ints="jobs machines job_at times_at times_size releases_at machine_at slot_at "
     "head tail "  # The waiting jobs are queue[head:tail], in release order.
     "shown "  # How many of them the policy sees: at most `window`.
     "window released left "
@@ -69,34 +70,64 @@ class Shops(NamedTuple):
     times: Floats  # For each shop, jobs × machines, then its releases, then `inf`.
 
 
-def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """The concatenation of `arange(start, start + size)` for each start and size."""
-    return np.repeat(starts - offsets(sizes), sizes) + np.arange(sizes.sum())
-
-
 def offsets(sizes: Ints) -> Ints:
     return np.cumsum(sizes) - sizes
 
 
+# For each array but the shops' own: the field with the size of a shop's part, the fields that point
+# into the array (the first is where the part begins), and its spare items.
+_CHANGING = {
+    "machine": ("machines", ("machine_at",), 0),
+    "free": ("machines", ("machine_at",), LANES),
+    "queue": ("jobs", ("slot_at", "head", "tail"), LANES),
+    "slot": ("jobs", ("slot_at",), 0),
+}
+_FIXED = {"job": ("jobs", ("job_at",), 0), "times": ("times_size", ("times_at", "releases_at"), LANES)}
+
+
 def copy(shops: Shops) -> Shops:
-    return shops._replace(**{name: _clone(getattr(shops, name)) for name in Shops._fields[:5]})
+    return shops._replace(**{name: _clone(getattr(shops, name)) for name in ("shop", *_CHANGING)})
 
 
 def take(shops: Shops, which: Sequence[int] | Ints) -> Shops:
     """Independent copies of some shops. One may be named many times."""
-    shop = shops.shop.take(which)
-    machines, slots = ranges(shop["machine_at"], shop["machines"]), ranges(shop["slot_at"], shop["jobs"])
-    moved = offsets(shop["jobs"]) - shop["slot_at"]
-    shop["machine_at"] = offsets(shop["machines"])
-    for field in "slot_at", "head", "tail":
-        shop[field] += moved
-    queue = np.concatenate([shops.queue[slots], shops.queue[-LANES:]])
-    free = np.concatenate([shops.free[machines], shops.free[-LANES:]])
-    return shops._replace(
-        shop=shop, machine=shops.machine.take(machines), free=free, queue=queue, slot=shops.slot.take(slots)
-    )
+    return _collect([(shops, which)], _CHANGING)
+
+
+def join(*selections: tuple[Shops, Sequence[int] | Ints]) -> Shops:
+    """Like `take`, from several sets of shops. The result holds on to none of their memory."""
+    return _collect(selections, _CHANGING | _FIXED)
+
+
+def _collect(selections: Sequence[tuple[Shops, Sequence[int] | Ints]], arrays: dict[str, Any]) -> Shops:
+    chosen = [shops.shop.take(which) for shops, which in selections]
+    before = np.concatenate([_bytes(records) for records in chosen]).view(SHOP)
+    after, parts = _clone(before), {}
+    for name, (size, pointers, spare) in arrays.items():
+        moved = offsets(before[size]) - before[pointers[0]]
+        for pointer in pointers:
+            after[pointer] = before[pointer] + moved
+        out = np.empty(before[size].sum() + spare, getattr(selections[0][0], name).dtype)
+        filled, width = 0, out.itemsize
+        for (shops, _), own in zip(selections, chosen, strict=True):
+            starts, sizes = own[pointers[0]] * width, own[size] * width
+            filled = _append(_bytes(out), filled, _bytes(getattr(shops, name)), starts, sizes)
+        parts[name] = out
+    return selections[0][0]._replace(shop=after, **parts)
+
+
+@kernel
+def _append(out: Any, filled: int, source: Any, starts: Ints, sizes: Ints) -> int:
+    for k in range(len(starts)):
+        copy_items(out, filled, source, starts[k], sizes[k])
+        filled += sizes[k]
+    return filled
+
+
+def _bytes(array: Records) -> NDArray[np.uint8]:
+    return array.view(np.uint8)
 
 
 def _clone(array: Records) -> Records:
     # NumPy copies records field by field, which is many times slower than copying their bytes.
-    return np.frombuffer(bytearray(array.view(np.uint8).data), array.dtype)
+    return np.frombuffer(bytearray(_bytes(array).data), array.dtype)

@@ -45,7 +45,7 @@ def may_wait(shops: Shops, shop: Any) -> bool:
 
 
 @inline
-def horizon_of(shops: Shops, shop: Any) -> float:
+def latest_visible(shops: Shops, shop: Any) -> float:
     """The latest release that the policy may see."""
     last = shops.job[shop.job_at + shop.jobs - 1].release
     horizon = last if shop.horizon_share >= 1 else shop.clock + shop.horizon_share * (last - shop.clock)
@@ -95,7 +95,7 @@ def advance(shops: Shops, shop: Any) -> None:
         shop.released = admitted = _released_by(shops, shop, now, shop.released)
         shop.next_release = item(shops.times, shop.releases_at + admitted)
         if shop.looks_ahead:
-            admitted = _released_by(shops, shop, horizon_of(shops, shop), shop.admitted)
+            admitted = _released_by(shops, shop, latest_visible(shops, shop), shop.admitted)
         shop.admitted, shop.tail = admitted, shop.slot_at + admitted
         shop.shown = min(shop.tail - shop.head, shop.window)
         shop.waits = (shop.restricted | shop.looks_ahead) != 0 and not _can_start_any(shops, shop)

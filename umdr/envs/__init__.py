@@ -1,5 +1,7 @@
 """Gymnasium environments and wrappers."""
 
+from umdr.envs.choice import PolicyChoice
 from umdr.envs.single import UnrelatedMachinesEnv
+from umdr.envs.vector import UnrelatedMachinesVectorEnv
 
-__all__ = ["UnrelatedMachinesEnv"]
+__all__ = ["PolicyChoice", "UnrelatedMachinesEnv", "UnrelatedMachinesVectorEnv"]

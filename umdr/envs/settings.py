@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from umdr.engine.horizon import ONLINE, STATIC, Horizon
+from umdr.engine.horizon import horizon_of
 from umdr.engine.observing import Layout
-from umdr.engine.packing import pack
+from umdr.engine.packing import pack, pack_columns
 from umdr.engine.state import Shops
 from umdr.files.documents import PathLike
 from umdr.files.reading import read, read_all
-from umdr.problem.arguments import one_of, whole_number
+from umdr.problem.arguments import Ints, one_of, whole_number
 from umdr.problem.criteria import Objective, mix_of
 from umdr.problem.generator import Recipe
 from umdr.problem.instance import Instance, as_instances
@@ -43,14 +44,21 @@ class Settings:
             instances = read_all(instances)
         self.instances = [] if instances is None else as_instances(instances)
         self.mix = mix_of(criterion, self.instances)
-        self.horizon = _horizon(conditions, look_ahead)
-        self.strict, self.is_windowed = strict, window is not None
+        self.strict = strict
         sizes = [instance.processing.shape for instance in self.instances] or self.recipe.sizes
         jobs, machines = (max(size[axis] for size in sizes) for axis in (0, 1))
-        self.layout = Layout(jobs if window is None else whole_number("window", window), machines)
+        self.most_pairs = jobs * machines
+        self.layout = Layout(
+            jobs if window is None else window,
+            machines,
+            window is not None,
+            horizon_of(conditions, look_ahead),
+        )
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        return spaces.Box(-1.0, 1.0, (self.layout.size,), np.float32), spaces.Discrete(self.layout.actions)
+        observations: Any = spaces.Box(-1.0, 1.0, (self.layout.size,), np.float32)
+        observations.layout = self.layout  # Models save their spaces, so `Agent` finds the layout there.
+        return observations, spaces.Discrete(self.layout.actions)
 
     def draw(self, rng: np.random.Generator) -> Instance:
         if self.instances:
@@ -72,25 +80,24 @@ class Settings:
             return self.instances[whole_number("the instance's number", given, 0, len(self.instances) - 1)]
         (instance,) = as_instances([read(given) if isinstance(given, str | os.PathLike) else given])
         mix_of(self.mix, [instance])
-        if problem := self.layout.misfit(instance, self.is_windowed):
+        if problem := self.layout.misfit(instance):
             raise ValueError(f"the instance does not fit the environment: {problem}")
         return instance
 
     def pack(self, instances: list[Instance], rng: np.random.Generator) -> Shops:
-        return self.prepared(pack(instances, self.mix))
+        return self.layout.apply(pack(instances, self.mix))
 
-    def prepared(self, shops: Shops) -> Shops:
-        shops.shop["window"] = self.layout.window
-        if self.horizon:
-            self.horizon.apply(shops)
-        return shops
+    def fresh(self, count: int, rng: np.random.Generator) -> tuple[Shops, Ints]:
+        """Shops at their start, and which of them `count` new episodes play. No `Instance` is made."""
+        if self.instances:
+            return self._packed, rng.integers(len(self.instances), size=count)
+        sizes = self.recipe.sizes
+        counts = rng.multinomial(count, np.full(len(sizes), 1 / len(sizes)))
+        drawn = [self.recipe.arrays(rng, size, n) for size, n in zip(sizes, counts, strict=True) if n]
+        columns = {name: np.concatenate([part[name] for part in drawn], axis=None) for name in drawn[0]}
+        jobs, machines = np.repeat(sizes, counts, axis=0).T
+        return self.layout.apply(pack_columns(jobs, machines, columns, self.mix)), rng.permutation(count)
 
-
-def _horizon(conditions: str, look_ahead: float) -> Horizon:
-    if one_of("conditions", conditions, ("dynamic", "static")) == "static":
-        if look_ahead:
-            raise ValueError("static conditions show every job, so they take no look_ahead")
-        return STATIC
-    if not look_ahead:
-        return ONLINE
-    return Horizon(jobs=int(look_ahead)) if isinstance(look_ahead, Integral) else Horizon(share=look_ahead)
+    @cached_property
+    def _packed(self) -> Shops:
+        return self.layout.apply(pack(self.instances, self.mix))

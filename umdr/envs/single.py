@@ -8,14 +8,17 @@ import gymnasium
 import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
 
+from umdr import plots
 from umdr.engine import observing
 from umdr.engine.decision import Decision
 from umdr.engine.jit import bound
 from umdr.engine.observing import OBSERVE_ONLY, Masks, Observations, make_stage
-from umdr.engine.packing import schedule_of
+from umdr.engine.packing import schedule_of, slots_of
 from umdr.engine.state import Shops
 from umdr.envs.settings import Settings
+from umdr.plots.bars import Bars
 from umdr.policies.base import Policy
+from umdr.problem.arguments import one_of
 from umdr.problem.criteria import Objective
 from umdr.problem.instance import Instance
 from umdr.problem.schedule import Schedule
@@ -52,10 +55,12 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
       float). `conditions="static"` shows all. Both let a job be committed to a busy machine.
     - `window`: show only this many jobs, the oldest. Default: room for every job.
     - `strict`: raise on a masked action.
+    - `render_mode`: "rgb_array" for a Gantt chart, or "ansi" for text.
 
     `reset(options={"instance": ...})` takes an instance, its number in the list, or a file.
     """
 
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
     instance: Instance
     _shops: Shops
 
@@ -68,11 +73,12 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
         **options: Any,
     ) -> None:
         self.settings = Settings(instances, criterion, **options)
-        self.layout, self.render_mode = self.settings.layout, render_mode
+        self.layout = self.settings.layout
+        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
         self.observation_space, self.action_space = self.settings.spaces()
         self._size, self._actions = self.layout.size, self.layout.actions
         self._is_running = False
-        self._mask: Masks | None = None
+        self._mask: Masks = np.zeros(0, bool)
         self._memories: dict[Any, dict[Any, Any]] = {}
         self._set_stage(make_stage(self.layout, 1))
 
@@ -98,7 +104,7 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
         self.instance = self.settings.requested(options) or self.settings.draw(self.np_random)
         self._shops = self.settings.pack([self.instance], self.np_random)
         self._memories = {}
-        return self._advance(OBSERVE_ONLY), {}
+        return self._advance(OBSERVE_ONLY), {"action_mask": self._mask.astype(np.int8)}
 
     def step(self, action: Any) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._is_running:
@@ -109,31 +115,31 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
         if self.settings.strict and not self.action_masks()[number]:
             raise InvalidAction(f"action {number} is masked")
         observation = self._advance(number)
-        info: dict[str, Any] = {"masked": self._masked.item() != 0}
+        info: dict[str, Any] = {"masked": self._masked.item() != 0, "action_mask": self._mask.astype(np.int8)}
         if not self._is_running:
             info["score"] = self._stage.seats["cost"].item()
         return observation, self._reward.item(), not self._is_running, False, info
 
     def _advance(self, action: int) -> Observations:
         self._action[0] = action
-        observations, self._mask = np.zeros((1, self._size), np.float32), np.zeros((1, self._actions), bool)
-        arguments = self._shops, self._stage, True, observations, self._mask
+        observation, self._mask = np.zeros(self._size, np.float32), np.zeros(self._actions, bool)
+        arguments = self._shops, self._stage, True, observation, self._mask
         if self._kernel is None:
             self._kernel = bound(observing.step, *arguments)
         self._is_running = not self._kernel(*arguments)
-        return observations[0]
+        return observation
 
     def action_masks(self) -> Masks:
-        """Which actions are legal. For `action_space.sample(mask=)`, use `.view(np.int8)`."""
-        if self._mask is None:
+        """Which actions are legal. `info["action_mask"]` is the same as int8, for `sample(mask=)`."""
+        if not len(self._mask):
             raise ResetNeeded("there is no mask before reset()")
-        return self._mask[0].copy()
+        return self._mask.copy()
 
     def action_of(self, policy: Policy) -> int:
         """What `policy.act(env)` returns."""
         if not self._is_running:
             raise ResetNeeded("no episode is running; call reset()")
-        if not self.settings.horizon.covers(policy.horizon):
+        if not self.layout.horizon.covers(policy.horizon):
             raise ValueError(
                 f"the policy needs {policy.horizon}, which is more than this environment shows; "
                 'make it with look_ahead= or conditions="static"'
@@ -148,9 +154,20 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
         except TypeError:  # An unhashable policy, such as a plain dataclass.
             return self._memories.setdefault(id(policy), {})
 
+    def render(self) -> Any:
+        """The jobs that have started so far."""
+        if self.render_mode is None:
+            return None
+        if not len(self._mask):
+            raise ResetNeeded("there is nothing to render before reset()")
+        slots = slots_of(self._shops, 0)
+        clock = float(self._shops.shop["clock"][0]) if self._is_running else None
+        bars = Bars(self.instance, slots["machine"], slots["start"], slots["end"], clock)
+        return plots.as_text(bars) if self.render_mode == "ansi" else plots.as_pixels(bars)
+
     @property
     def schedule(self) -> Schedule:
         """The schedule of the episode that has just ended."""
-        if self._is_running or self._mask is None:
+        if self._is_running or not len(self._mask):
             raise RuntimeError("the schedule is complete only when the episode has ended")
         return schedule_of(self._shops, 0, self.instance)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from umdr.engine.packing import pack, schedule_of
-from umdr.engine.scoring import scores
+from umdr.engine.scoring import parts, scores
 from umdr.engine.state import Shops, copy, take
 from umdr.engine.threads import parallel_map, worker_count
 from umdr.policies import loading
 from umdr.policies.base import Policy
 from umdr.policies.loading import PolicyLike
 from umdr.problem.arguments import Floats
-from umdr.problem.criteria import Objective, mix_of
+from umdr.problem.criteria import POSITION, Objective, mix_of
 from umdr.problem.instance import Instance, as_instances
 from umdr.problem.schedule import Schedule
 
@@ -57,6 +57,22 @@ def evaluate(
     cases = as_instances(instances)
     shops = pack(cases, mix_of(criterion, cases), timing)
     return measure(checked_policies(policies, cases), shops, worker_count(workers))
+
+
+def criteria_table(
+    policies: Sequence[PolicyLike],
+    instances: Sequence[Instance],
+    names: Sequence[str],
+    seed: int = 0,
+    timing: str = "real",
+    workers: int | None = None,
+) -> Floats:
+    """Policies × criteria of total scores, from one run of each policy."""
+    mix = mix_of(dict.fromkeys(names, 1.0), instances)
+    table = measure(
+        checked_policies(policies, instances), pack(instances, mix, timing), worker_count(workers), parts
+    )
+    return table.sum(axis=1)[:, [POSITION[name.lower()] for name in names]]
 
 
 def checked_policies(

@@ -98,6 +98,12 @@ def mix_of(criterion: Objective, instances: Sequence[Instance] = ()) -> dict[str
     return mix
 
 
+def applicable(instances: Sequence[Instance]) -> list[str]:
+    """The criteria that mean something on all these instances, the default one first."""
+    dated = all(instance.due is not None for instance in instances)
+    return [name for name, criterion in CRITERIA.items() if dated or not criterion.needs_due_dates]
+
+
 def divisor_of(name: str, instance: Instance) -> float:
     return float(
         CRITERIA[name].divisor(

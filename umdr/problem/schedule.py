@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from umdr.problem.arguments import Floats, Ints, float_array, frozen
-from umdr.problem.criteria import CRITERIA, Objective, divisor_of, mix_of, shaped
+from umdr.problem.criteria import CRITERIA, Objective, applicable, divisor_of, mix_of, shaped
 from umdr.problem.instance import Instance
 
 
@@ -51,8 +51,7 @@ class Schedule:
 
     def criteria(self) -> dict[str, float]:
         """The value of every criterion that applies to the instance."""
-        dated = self.instance.due is not None
-        return {name: self._value(name) for name, c in CRITERIA.items() if dated or not c.needs_due_dates}
+        return {name: self._value(name) for name in applicable([self.instance])}
 
     def _value(self, name: str) -> float:
         instance, criterion = self.instance, CRITERIA[name]

@@ -1,0 +1,47 @@
+"""Print a table of policies × criteria."""
+
+import argparse
+
+import umdr
+from umdr.cli import common
+
+_GENERATED_COUNT = 600
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("instances", nargs="?", help="a file or folder (default: generated instances)")
+    parser.add_argument(
+        "--policies",
+        "--policy",
+        nargs="+",
+        action="extend",
+        help="names or files (default: all manual rules)",
+    )
+    parser.add_argument(
+        "--criteria",
+        "--criterion",
+        nargs="+",
+        action="extend",
+        help="the first sorts the rows (default: all)",
+    )
+    common.add_timing(parser)
+    common.add_run_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from umdr.policies.dispatching import criteria_table
+    from umdr.policies.manual import MANUAL_RULES
+    from umdr.problem.criteria import applicable
+
+    given = options.instances
+    instances = umdr.read_all(given) if given else umdr.generate(_GENERATED_COUNT, options.seed)
+    policies = options.policies or [recipe.title for recipe in MANUAL_RULES.values()]
+    names = options.criteria or applicable(instances)
+    totals = criteria_table(policies, instances, names, options.seed, options.timing, options.workers)
+    rows = [
+        (policies[k], *(f"{total:.3f}" for total in totals[k])) for k in totals[:, 0].argsort(kind="stable")
+    ]
+    print(
+        f"Normalised totals on {len(instances):,} instance(s), with {options.timing} timing. Lower is better."
+    )
+    print(common.table([("policy", *names), *rows]))

@@ -1,0 +1,41 @@
+"""A wrapper whose action chooses among policies."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import InvalidAction
+from gymnasium.utils import RecordConstructorArgs
+
+from umdr.engine.observing import Masks
+from umdr.policies.dispatching import checked_policies
+from umdr.policies.loading import PolicyLike
+
+
+class PolicyChoice(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+    """Action k lets `policies[k]` make the next decision. Every action is always legal."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any], policies: Sequence[PolicyLike]) -> None:
+        RecordConstructorArgs.__init__(self, policies=policies, _disable_deepcopy=True)
+        super().__init__(env)
+        self.policies = checked_policies(policies, [])
+        self.action_space = gymnasium.spaces.Discrete(len(self.policies))
+
+    def action_masks(self) -> Masks:
+        return np.ones(len(self.policies), bool)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        observation, info = self.env.reset(seed=seed, options=options)
+        return observation, self._with_own_mask(info)
+
+    def step(self, action: Any) -> Any:
+        number = operator.index(action)
+        if not 0 <= number < len(self.policies):
+            raise InvalidAction(f"action {number} is outside the action space, 0 to {len(self.policies) - 1}")
+        *outcome, info = self.env.step(self.policies[number].act(self.env))
+        return *outcome, self._with_own_mask(info)
+
+    def _with_own_mask(self, info: dict[str, Any]) -> dict[str, Any]:
+        return info | {"action_mask": np.ones(len(self.policies), np.int8)}
