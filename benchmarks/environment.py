@@ -22,9 +22,8 @@ def player(env, choose):
 
 def report(label, work, steps=STEPS):
     base, took = race(player(gym.make("CartPole-v1"), lambda _, step: step & 1), work, rounds=5)
-    print(
-        f"{label:42} {steps / took:>10,.0f}  {steps / took / (STEPS / base):5.2f} of CartPole's {STEPS / base:,.0f}"
-    )
+    rate, cartpole = steps / took, STEPS / base
+    print(f"{label:42} {rate:>10,.0f}  {rate / cartpole:5.2f} of CartPole's {cartpole:,.0f}")
 
 
 def single():

@@ -96,6 +96,7 @@ class Shop:
             "wc": lambda: float(instance.completion_weight[j]),
             "MR": lambda: self.wait(i),
             "work": lambda: self.work[i],
+            "ready": lambda: self.free[i],
             "memory": lambda: self.memory,
             "PAT": lambda: self.wait(p[j].index(min(p[j]))),
             "unit": lambda: total(map(self.pavg, self.released())) / len(self.released()),

@@ -128,4 +128,4 @@ def _fill(
         shops.times[shop.releases_at + shop.jobs] = inf
         row += shop.jobs * shop.machines
     for i in range(len(shops.machine)):
-        shops.machine[i].last_end = shops.free[i]
+        shops.machine[i].ready = shops.machine[i].last_end = shops.free[i]

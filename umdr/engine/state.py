@@ -47,7 +47,7 @@ SHOP = record(
     totals=(np.float64, len(CRITERIA)),  # Each criterion over the jobs started so far.
     scale=(np.float64, len(CRITERIA)),  # The objective: each criterion's weight over its divisor.
 )
-MACHINE = record(floats="work last_end")
+MACHINE = record(floats="work ready last_end")
 SLOT = record(floats="start end competed_at", ints="machine")
 JOB = record(
     floats="release due weight earliness_weight completion_weight pmin pavg "

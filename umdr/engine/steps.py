@@ -123,7 +123,8 @@ def carry_out(shops: Shops, shop: Any, j: int, machine_index: int) -> None:
     machine, time = item(shops.machine, at), time_on(shops, shop, j, machine_index)
     begins = max(shop.clock, job.release, item(shops.free, at))
     start = max(job.release, machine.last_end) if shop.shifts else begins
-    shops.free[np.uint64(at)], machine.last_end = begins + time, start + time
+    shops.free[np.uint64(at)] = machine.ready = begins + time
+    machine.last_end = start + time
     machine.work += time
     shop.just_taken = machine_index if begins + time > shop.clock else -1
     slot.machine, slot.start, slot.end = machine_index, start, start + time

@@ -9,7 +9,7 @@ from umdr.problem.schedule import Schedule
 
 
 class Bars:
-    """A bar for each job that has a machine (not -1), by machine and time. `clock` marks a run in progress."""
+    """A bar for each job that has a machine (not -1), by machine and time. `clock` marks a live run."""
 
     def __init__(
         self, instance: Instance, machine: Ints, start: Floats, end: Floats, clock: float | None = None

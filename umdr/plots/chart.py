@@ -30,11 +30,20 @@ def gantt(schedule: Schedule | Bars, title: str = "", size: tuple[float, float] 
     for label, colour, which in ("on time", ON_TIME, ~bars.late), ("late", LATE, bars.late):
         edges = np.where(inches[which] > 0.04, 0.7, 0.0)  # An outline would hide a thin bar.
         label = label if bars.instance.due is not None else "job"
-        _boxes(axes, bars.machine[which], bars.start[which], bars.end[which], label, fc=colour, lw=edges)
-    for bar in np.flatnonzero(inches > _INCHES_A_LETTER) if size[1] / rows > 0.2 else ():
+        _boxes(
+            axes,
+            bars.machine[which],
+            bars.start[which],
+            bars.end[which],
+            label,
+            fc=colour,
+            ec="white",
+            lw=edges,
+        )
+    for bar in np.flatnonzero(inches > _INCHES_A_LETTER).tolist() if size[1] / rows > 0.2 else ():
         if inches[bar] > _INCHES_A_LETTER * (len(name := bars.name(bar)) + 0.5):
             middle = (bars.start[bar] + bars.end[bar]) / 2
-            style = {"ha": "center", "va": "center_baseline", "color": "white", "size": 7.5}
+            style: Any = {"ha": "center", "va": "center_baseline", "color": "white", "size": 7.5}
             axes.text(middle, bars.machine[bar], name, parse_math=False, in_layout=False, **style)
     if bars.clock is not None:
         axes.axvline(bars.clock, color="black", lw=1, label="now")
@@ -53,10 +62,10 @@ def _boxes(axes: Any, row: Any, start: Floats, end: Floats, label: str, **style:
     from matplotlib.collections import PolyCollection
 
     if len(row):
-        corners = np.array([[start, row - 0.38], [end, row - 0.38], [end, row + 0.38], [start, row + 0.38]])
-        axes.add_collection(
-            PolyCollection(corners.transpose(2, 0, 1), label=label, **{"ec": "white"} | style)
+        corners: Any = np.array(
+            [[start, row - 0.38], [end, row - 0.38], [end, row + 0.38], [start, row + 0.38]]
         )
+        axes.add_collection(PolyCollection(corners.transpose(2, 0, 1), label=label, **style))
 
 
 def as_pixels(schedule: Schedule | Bars) -> NDArray[np.uint8]:

@@ -19,7 +19,7 @@ class _Recipe(NamedTuple):
 _P = "max(pt, 1e-6)"
 _SPREAD = "sqrt(mean((pt - pavg) * (pt - pavg)))"
 _SUFFERAGE = "second(ct) - least(ct)"
-_BALANCE = "(t + MRmin) / (t + MRmax)"
+_BALANCE = "least(ready) / max(most(ready), 1e-6)"
 _SWITCHED = f"ifte({_BALANCE} - {{high}}, 1, ifte({{low}} - {_BALANCE}, 0, memory))"
 _JIT = "we * pos(dd - t - ct) * pos(dd - t - ct) + w * pos(t + ct - dd) * pos(t + ct - dd)"
 _NEVER = "1e300"
