@@ -1,5 +1,6 @@
 """Random cases, and small tools that many tests use."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -47,14 +48,45 @@ def random_instance(seed, most_jobs=14):
     )
 
 
+FEATURES = ("setup", "family", "downtime", "precedence", "noise", "breakdowns")
+# Each alone, each pair, and all.
+COMBINATIONS = [
+    *((name,) for name in FEATURES),
+    *(pair for pair in itertools.combinations(FEATURES, 2) if pair != FEATURES[:2]),
+    FEATURES[1:],
+]
+
+
+def real_instance(seed, features, most_jobs=14):
+    """`random_instance` with some of `FEATURES`."""
+    plain, rng = random_instance(seed, most_jobs), np.random.default_rng([seed, 1])
+    jobs, machines, origin = plain.jobs, plain.machines, plain.ready.min() // 1e9 * 1e9
+    fields = {"clock": origin + rng.integers(4)}
+    if {"setup", "family"} & set(features):
+        count = 3 if "family" in features else jobs
+        fields["setup"] = rng.integers(0, 6, (rng.choice([1, machines]), count, count))
+        fields["family"] = rng.integers(3, size=jobs) if "family" in features else None
+        fields["last_family"] = rng.integers(-1, count, machines)
+        fields["initial_setup"] = rng.integers(0, 4, count) if seed % 2 else None
+    if "downtime" in features:
+        starts = origin + rng.integers(0, 40, 6)
+        fields["downtime"] = np.c_[rng.integers(machines, size=6), starts, starts + rng.integers(1, 8, 6)]
+    if "precedence" in features:
+        pairs = np.sort(rng.integers(jobs, size=(jobs, 2)))
+        fields["precedence"] = rng.permutation(jobs)[pairs[pairs[:, 0] < pairs[:, 1]]]
+    if "breakdowns" in features:
+        fields |= {"mtbf": rng.choice([15, 30, np.inf], machines), "mttr": rng.integers(1, 6, machines)}
+    return plain.replace(**fields, noise=0.4 * ("noise" in features))
+
+
 def rows(schedule):
     return list(zip(schedule.machine.tolist(), schedule.start.tolist(), schedule.end.tolist(), strict=True))
 
 
-def play(policy, instance, **options):
+def play(policy, instance, seed=0, **options):
     """The schedule and the sum of rewards of one episode in the environment."""
     env = gym.make("UnrelatedMachines-v0", instances=instance, strict=True, **options)
-    env.reset(seed=0)
+    env.reset(seed=seed)
     policy, done, gained = umdr.policy(policy), False, 0.0
     while not done:
         _, reward, done, _, _ = env.step(policy.act(env))

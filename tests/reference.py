@@ -3,6 +3,10 @@
 import ast
 import math
 
+import numpy as np
+
+from umdr.problem import chance
+
 INF = math.inf
 
 
@@ -49,15 +53,85 @@ def total(values):
     return result
 
 
+def mean(values):
+    return total(values) / len(values)
+
+
+def outside(moment, stops):
+    for a, b in sorted(stops):
+        moment = b if a <= moment < b else moment
+    return moment
+
+
+def worked(moment, work, stops):
+    """The end of work that pauses in the stops."""
+    for a, b in sorted(stops):
+        if (moment + work) * (1 - 1e-13) > a:
+            work, moment = work - max(a - moment, 0.0), max(moment, b)
+    return moment + work
+
+
 class Shop:
-    def __init__(self, instance):
+    def __init__(self, instance, seed):
         self.instance = instance
         self.p, self.r = instance.processing.tolist(), instance.release.tolist()
         self.machines = range(instance.machines)
         self.order = sorted(range(instance.jobs), key=self.r.__getitem__)
         self.t, self.memory = 0.0, 0.0
-        self.free, self.work = instance.ready.tolist(), [0.0] * instance.machines
-        self.placed = {}
+        self.free = [max(ready, instance.clock) for ready in instance.ready.tolist()]
+        self.work, self.placed, self.seed = [0.0] * instance.machines, {}, seed
+        self.last = (
+            [-1] * instance.machines if instance.last_family is None else instance.last_family.tolist()
+        )
+        self.plan = [(-INF, free, 0.0) for free in self.free]  # When it was made, the end and the length.
+        self.pairs = [] if instance.precedence is None else instance.precedence.tolist()
+        downtime = [] if instance.downtime is None else instance.downtime.tolist()
+        self.windows = [[(a, b) for k, a, b in downtime if k == i] for i in self.machines]
+        self.failures = [self.draw_failures(i) for i in self.machines]
+
+    def draw_failures(self, i):
+        if self.instance.mtbf is None:
+            return []
+        moment, failures = max(self.instance.clock, min(self.r)), []
+        with np.errstate(over="ignore"):
+            ups = chance.spell(self.seed, chance.UP, i, np.arange(60), self.instance.mtbf[i])
+            repairs = chance.spell(self.seed, chance.REPAIR, i, np.arange(60), self.instance.mttr[i])
+        for up, repair in zip(ups.tolist(), repairs.tolist(), strict=True):
+            failures.append((moment + up, moment + up + repair))
+            moment = failures[-1][1]
+        return failures
+
+    def setup(self, j, i):
+        instance = self.instance
+        if instance.setup is None:
+            return 0.0
+        family = j if instance.family is None else instance.family[j]
+        if self.last[i] >= 0:
+            return float(instance.setup[i % len(instance.setup), self.last[i], family])
+        first = instance.initial_setup
+        return 0.0 if first is None else float(first[i % len(first), family])
+
+    def pause(self, j, i):
+        begins, work = self.expected(i), self.setup(j, i) + self.p[j][i]
+        return 0.0 if work == INF else max(worked(begins, work, self.windows[i]) - (begins + work), 0.0)
+
+    def expected(self, i):
+        """When the machine is thought to be free, from the past and the known windows alone."""
+        t, (made, end, length) = self.t, self.plan[i]
+        broken = any(a <= t < b for a, b in self.failures[i])
+        moment = t
+        if self.free[i] > t:
+            for a, b in self.failures[i]:
+                end += min(b, t) - a if made < a <= t else 0.0
+            moment = end if end > t else t + 0.1 * length
+        moment += float(self.instance.mttr[i]) if broken else 0.0
+        return outside(moment, self.windows[i])
+
+    def successors(self, j):
+        return [k for k in self.released() if [j, k] in self.pairs]
+
+    def has_ended(self, j):
+        return j in self.placed and self.placed[j][2] <= self.t
 
     def options(self, j):
         return [i for i in self.machines if self.p[j][i] < INF]
@@ -66,13 +140,17 @@ class Shop:
         return [j for j in self.order if self.r[j] <= self.t]
 
     def waiting(self):
-        return [j for j in self.released() if j not in self.placed]
+        blocked = {later for first, later in self.pairs if not self.has_ended(first)}
+        return [j for j in self.released() if j not in self.placed and j not in blocked]
 
     def idle(self, i):
-        return self.free[i] <= self.t
+        return self.free[i] <= self.t and not self.down(i)
+
+    def down(self, i):
+        return any(a <= self.t < b for a, b in self.windows[i] + self.failures[i])
 
     def wait(self, i):
-        return max(self.free[i] - self.t, 0.0)
+        return self.expected(i) - self.t
 
     def pavg(self, j):
         return total(self.p[j][i] for i in self.options(j)) / len(self.options(j))
@@ -96,7 +174,7 @@ class Shop:
             "wc": lambda: float(instance.completion_weight[j]),
             "MR": lambda: self.wait(i),
             "work": lambda: self.work[i],
-            "ready": lambda: self.free[i],
+            "ready": lambda: self.free[i] if self.free[i] <= t else self.expected(i),
             "memory": lambda: self.memory,
             "PAT": lambda: self.wait(p[j].index(min(p[j]))),
             "unit": lambda: total(map(self.pavg, self.released())) / len(self.released()),
@@ -111,7 +189,16 @@ class Shop:
             "AR": lambda: max(self.r[j] - t, 0.0),
             "ttd": lambda: self.due(j) - t,
             "SL": lambda: max(self.due(j) - t - p[j][i], 0.0),
-            "ct": lambda: self.wait(i) + p[j][i],
+            "ct": lambda: self.wait(i) + self.setup(j, i) + p[j][i] + self.pause(j, i),
+            "setup": lambda: self.setup(j, i),
+            "sbar": lambda: mean([self.setup(k, m) for k in self.waiting() for m in self.options(k)]),
+            "pause": lambda: self.pause(j, i),
+            "down": lambda: float(self.down(i)),
+            "succ": lambda: float(len(self.successors(j))),
+            "succw": lambda: total(instance.weight[self.successors(j)].tolist()),
+            "lead": lambda: max(
+                [0.0] + [self.due(j) - (self.due(k) - min(p[k])) for k in self.successors(j)]
+            ),
         }[name]()
 
     def value(self, node, j, i):
@@ -152,18 +239,26 @@ class Shop:
         return min(candidates, key=lambda pair: rankable(self.value(job, *pair)), default=None)
 
     def start(self, j, i):
-        self.free[i] = self.t + self.p[j][i]
+        setup, time = self.setup(j, i), self.p[j][i]
+        self.plan[i] = self.t, worked(self.t, setup + time, self.windows[i]), setup + time
+        with np.errstate(over="ignore"):
+            time *= float(chance.time_factor(self.seed, self.instance.noise, i, j))
+        self.free[i] = worked(self.t, setup + time, self.windows[i] + self.failures[i])
+        self.last[i] = j if self.instance.family is None else self.instance.family[j]
         self.work[i] += self.p[j][i]
         self.placed[j] = i, self.t, self.free[i]
 
     def next_event(self):
-        return min(moment for moment in self.r + self.free if moment > self.t)
+        moments = self.r + self.free + [moment for own in self.failures for pair in own for moment in pair]
+        for i in self.machines:
+            moments += [b for a, b in self.windows[i] if a <= self.t and self.free[i] <= self.t]
+        return min(moment for moment in moments if moment > self.t)
 
 
-def simulate(instance, rule):
+def simulate(instance, rule, seed=0):
     """The machine, start and end of each job."""
     texts = {name: ast.parse(text, mode="eval").body for name, text in rule._texts().items()}
-    shop = Shop(instance)
+    shop = Shop(instance, seed)
     while len(shop.placed) < instance.jobs:
         pair = None
         if any(shop.idle(i) for j in shop.waiting() for i in shop.options(j)):

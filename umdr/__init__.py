@@ -9,18 +9,23 @@ if TYPE_CHECKING:
     from umdr.files.reading import read, read_all
     from umdr.policies.base import Policy
     from umdr.policies.dispatching import dispatch, evaluate
+    from umdr.policies.live import Dispatcher
     from umdr.policies.loading import policy
     from umdr.policies.rule import Rule
+    from umdr.problem.checking import check
     from umdr.problem.generator import generate
     from umdr.problem.instance import Instance
+    from umdr.problem.replanning import remainder
     from umdr.problem.schedule import Schedule
     from umdr.search.evolving import evolve
 
 __all__ = [
+    "Dispatcher",
     "Instance",
     "Policy",
     "Rule",
     "Schedule",
+    "check",
     "dispatch",
     "evaluate",
     "evolve",
@@ -28,10 +33,14 @@ __all__ = [
     "policy",
     "read",
     "read_all",
+    "remainder",
 ]
 
 # Names load on first use, because importing numba takes longer than all the rest.
 _HOMES = {
+    "Dispatcher": "policies.live",
+    "check": "problem.checking",
+    "remainder": "problem.replanning",
     "Instance": "problem.instance",
     "Policy": "policies.base",
     "Rule": "policies.rule",

@@ -17,6 +17,7 @@ ID = "UnrelatedMachines-v0"
 MODES = [
     {},
     {"window": 3, "eligibility": 0.5, "busy": 0.5},
+    {"look_ahead": 4, "setup": 30, "downtime": 0.2, "precedence": 0.4, "noise": 0.3, "breakdowns": 0.1},
     {"look_ahead": 4},
     {"look_ahead": 0.2, "window": 5},
     {"conditions": "static", "criterion": {"twt": 1, "mut": 2}},
@@ -72,6 +73,7 @@ def test_rewards_sum_to_minus_the_score_even_with_masked_actions(criterion, mode
     for masked in True, False:
         env.reset(seed=masked + 1)
         trace = wander(env, masked=masked)
+        assert umdr.check(env.schedule) == []
         score = env.schedule.score(criterion)
         assert -sum(step[1] for step in trace) == pytest.approx(score) == trace[-1][4]["score"]
         assert any(step[4]["masked"] for step in trace) != masked

@@ -26,8 +26,9 @@ def test_the_native_environment_steps_and_resets_as_the_others_do(other, mode):
     plain.close()
 
 
-def test_generated_episodes_are_seeded_fresh_and_scored():
-    envs = gym.make_vec(ID, 8, window=4, jobs=[3, 9], criterion="ft")
+@pytest.mark.parametrize("mode", [{}, {"setup": 9, "downtime": 0.2, "precedence": 0.5, "breakdowns": 0.1}])
+def test_generated_episodes_are_seeded_fresh_and_scored(mode):
+    envs = gym.make_vec(ID, 8, window=4, jobs=[3, 9], criterion="ft", **mode)
     envs.reset(seed=1)
     twin, gained, scores = copy.deepcopy(envs), np.zeros(8), []
     for _ in range(400):

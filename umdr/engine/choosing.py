@@ -11,7 +11,7 @@ from umdr.engine.interpreter import WORST, cell, rankable, register_size, value_
 from umdr.engine.jit import inline, item, routine
 from umdr.engine.simd import LANES, bits, load, splat, store, where
 from umdr.engine.state import Shops
-from umdr.engine.terminals import LANGUAGE, evaluate, reach
+from umdr.engine.terminals import evaluate, language_for, reach
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.language import Expression
 
@@ -19,18 +19,18 @@ from umdr.expressions.language import Expression
 _TIME, _BUSY, _MACHINE_VALUE, _JOB_VALUE, _MEMORY = range(5)
 
 
-def compile_rule(job: Expression, machine: Expression, remember: Expression | None = None) -> Code:
+def compile_rule(job: Expression, machine: Expression, remember: Expression | None, features: int) -> Code:
     """One section if the job's expression comes almost free with the machine's, else two.
 
     A second section is run only on the jobs that compete, and only on the machine that each picked.
     """
-    picking = [("pt",), ("MR",), machine]
-    together = Section(LANGUAGE, picking)
+    language, picking = language_for(features), [("pt",), ("MR",), machine]
+    together = Section(language, picking)
     extra = together.add(job)
     if remember is not None:
         together.add(remember)
         return assemble(together.instructions())
-    parts = [together] if extra <= len(job) // 4 else [Section(LANGUAGE, picking), Section(LANGUAGE, [job])]
+    parts = [together] if extra <= len(job) // 4 else [Section(language, picking), Section(language, [job])]
     sections = [part.instructions() for part in parts]
     code = assemble(*sections)
     code["wide"][0] = reach(sections[0])

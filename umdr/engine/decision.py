@@ -14,7 +14,7 @@ from umdr.engine.jit import kernel
 from umdr.engine.running import decide
 from umdr.engine.state import Shops
 from umdr.engine.steps import advance, carry_out, is_idle, is_legal, latest_visible, may_wait
-from umdr.engine.terminals import LANGUAGE, evaluate
+from umdr.engine.terminals import LANGUAGE, evaluate, language_for
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.parsing import parse
 from umdr.problem.arguments import Floats, Ints, frozen
@@ -40,7 +40,7 @@ class Decision:
         # The view has a shop record of its own, cut down to what this policy may see.
         self._shops = Shops(shops.shop.take([k]), *shops[1:])
         self._record = self._shops.shop[0]
-        self.memory = memory
+        self.memory, self._features = memory, int(self._record["features"])
         self.clock = float(self._record["clock"])
         if self._record["looks_ahead"]:
             horizon.apply(self._shops)
@@ -74,7 +74,7 @@ class Decision:
         return self._options[2]
 
     def __getitem__(self, expression: str) -> Floats:
-        return self._values(_compiled(expression))[0]
+        return self._values(_compiled(expression, self._features))[0]
 
     def _values(self, code: Code) -> Floats:
         """Results × visible jobs × machines of one section of code."""
@@ -122,8 +122,8 @@ class Decision:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(expression: str) -> Code:
-    return assemble(Section(LANGUAGE, [parse(expression, LANGUAGE.terminals)]).instructions())
+def _compiled(expression: str, features: int) -> Code:
+    return assemble(Section(language_for(features), [parse(expression, LANGUAGE.terminals)]).instructions())
 
 
 @kernel

@@ -22,7 +22,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
 # Whatever kernels may call or read constants from, beside their own folder.
-_SHARED_SOURCES = ("engine/*.py", "expressions/*.py", "problem/criteria.py")
+_SHARED_SOURCES = (
+    "engine/*.py",
+    "expressions/*.py",
+    "problem/criteria.py",
+    "problem/chance.py",
+    "problem/features.py",
+)
 
 
 class _CompactLowering(Lower):

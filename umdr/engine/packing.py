@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from math import inf
+from typing import Any
 
 import numpy as np
 
-from umdr.engine.jit import kernel
+from umdr.engine.equipping import equip, extra_floats
+from umdr.engine.jit import inline, kernel
 from umdr.engine.scoring import term_range
 from umdr.engine.simd import LANES, Index
-from umdr.engine.state import JOB, MACHINE, SHOP, SLOT, Records, Shops, offsets
-from umdr.problem.arguments import Floats, Ints, one_of
+from umdr.engine.state import JOB, LINK, MACHINE, SHOP, SLOT, Records, Shops, offsets
+from umdr.problem.arguments import Floats, Ints, one_of, whole_number
 from umdr.problem.criteria import CRITERIA, POSITION
+from umdr.problem.features import UNCERTAINTY, described
 from umdr.problem.instance import MAX_JOBS, Instance
 from umdr.problem.schedule import Schedule
 
@@ -20,23 +23,43 @@ FAR_AWAY = 1e9
 _JOB_FIELDS = ("release", "due", "weight", "earliness_weight", "completion_weight")
 
 
-def pack(instances: Sequence[Instance], mix: Mapping[str, float], timing: str = "real") -> Shops:
-    """A shop at its start for each instance, which scores by the criteria in `mix`."""
-    sizes = np.array([instance.processing.shape for instance in instances])
+def pack(
+    instances: Sequence[Instance], mix: Mapping[str, float], timing: str = "real", seed: int = 0
+) -> Shops:
+    """A shop at its start for each instance, scored by `mix`. Shop k's random events have `seed` + k."""
+    shifts = one_of("timing", timing, ("real", "thesis")) == "thesis"
+    seed = whole_number("seed", seed, 0)
+    special = [(k, instance) for k, instance in enumerate(instances) if instance.features]
+    if shifts and special:
+        raise ValueError(
+            f"thesis timing is for plain instances, and one has {described(special[0][1].features)}"
+        )
+    jobs, machines = np.array([instance.processing.shape for instance in instances]).T
     columns = {
         name: np.concatenate([_column(instance, name) for instance in instances], axis=None)
         for name in (*_JOB_FIELDS, "processing", "ready")
     }
-    shops = pack_columns(sizes[:, 0], sizes[:, 1], columns, mix)
-    shops.shop["shifts"] = one_of("timing", timing, ("real", "thesis")) == "thesis"
+    columns["ready"] = np.maximum(columns["ready"], np.repeat([case.clock for case in instances], machines))
+    extra, links = np.zeros((2, len(instances)), int)
+    for k, instance in special:
+        extra[k], links[k] = extra_floats(instance), 0 if instance.precedence is None else instance.jobs
+    shops = pack_columns(jobs, machines, columns, mix, extra, links)
+    shops.shop["shifts"] = shifts
+    for k, instance in special:
+        equip(shops, k, instance, seed + k)
     return shops
 
 
 def pack_columns(
-    jobs: Ints, machines: Ints, columns: Mapping[str, Floats], mix: Mapping[str, float]
+    jobs: Ints,
+    machines: Ints,
+    columns: Mapping[str, Floats],
+    mix: Mapping[str, float],
+    extra: Any = 0,
+    links: Any = 0,
 ) -> Shops:
-    """The same from the instances' fields, each joined into one flat array."""
-    floats = jobs * machines + jobs + 1
+    """The same from plain instances' fields, each joined into one flat array, with room for `equip`."""
+    floats = jobs * machines + jobs + 1 + extra
     if floats.sum() > np.iinfo(Index).max:
         raise ValueError("the instances have over 2 billion job-machine pairs together; pass fewer at a time")
     shop = np.zeros(len(jobs), SHOP)
@@ -44,13 +67,16 @@ def pack_columns(
     shop["jobs"], shop["machines"] = jobs, machines
     shop["job_at"], shop["machine_at"], shop["times_at"] = starts, offsets(machines), offsets(floats)
     shop["releases_at"], shop["times_size"] = shop["times_at"] + jobs * machines, floats
+    shop["links"] = links
+    shop["link_at"] = offsets(shop["links"])
     shops = Shops(
         shop,
         np.zeros(len(columns["ready"]), MACHINE),
         np.append(columns["ready"], np.zeros(LANES)),
         np.empty(count + LANES, Index),
         np.empty(count, SLOT),
-        np.empty(count, JOB),
+        np.zeros(shop["links"].sum(), LINK),
+        np.zeros(count, JOB),
         np.empty(floats.sum() + LANES),
     )
     # Complex numbers sort by their real part first, and faster than `lexsort` does.
@@ -77,13 +103,34 @@ def slots_of(shops: Shops, k: int) -> Records:
 
 def schedule_of(shops: Shops, k: int, instance: Instance) -> Schedule:
     slots = slots_of(shops, k)
-    return Schedule(instance, slots["machine"], slots["start"], slots["end"])
+    seed = int(shops.shop["seed"][k]) if shops.shop["features"][k] & UNCERTAINTY else None
+    order = None if instance.setup is None else slots["order"].copy()
+    return Schedule(instance, slots["machine"], slots["start"], slots["end"], seed, order)
 
 
 def _column(instance: Instance, name: str) -> Floats:
     values = getattr(instance, name)
     # Without any due dates every job counts as due at once, which makes ATC act as WSPT.
     return instance.release if values is None else values
+
+
+@inline
+def install(shops: Shops, shop: Any, j: int, processing: Floats, first: int) -> None:
+    """Complete job `j`, which has its dates, from its times at `processing[first:]`."""
+    job, slot = shops.job[shop.job_at + j], shops.slot[shop.slot_at + j]
+    job.shown_due = job.due if job.due < inf else job.release + FAR_AWAY
+    shops.times[shop.releases_at + j] = job.release
+    slot.machine, slot.competed_at = -1, -inf
+    shortest, fastest, total, options = inf, 0, 0.0, 0
+    for i in range(shop.machines):
+        time = processing[first + i]
+        shops.times[shop.times_at + j * shop.machines + i] = time
+        fastest = i if time < shortest else fastest
+        shortest = min(time, shortest)
+        total += time if time < inf else 0.0
+        options += time < inf
+    job.pmin, job.fastest, job.pavg = shortest, fastest, total / options
+    shop.restricted |= options < shop.machines
 
 
 @kernel
@@ -107,22 +154,10 @@ def _fill(
         for j in range(shop.jobs):
             job, given = shops.job[shop.job_at + j], order[shop.job_at + j]
             job.index, job.release, job.due = given - shop.job_at, release[given], due[given]
-            shops.times[shop.releases_at + j], shops.queue[shop.slot_at + j] = job.release, j
-            job.shown_due = job.due if job.due < inf else job.release + FAR_AWAY
             job.weight, job.earliness_weight = weight[given], earliness_weight[given]
             job.completion_weight = completion_weight[given]
-            slot = shops.slot[shop.slot_at + j]
-            slot.machine, slot.competed_at = -1, -inf
-            shortest, fastest, total, options = inf, 0, 0.0, 0
-            for i in range(shop.machines):
-                time = processing[row + job.index * shop.machines + i]
-                shops.times[shop.times_at + j * shop.machines + i] = time
-                fastest = i if time < shortest else fastest
-                shortest = min(time, shortest)
-                total += time if time < inf else 0.0
-                options += time < inf
-            job.pmin, job.fastest, job.pavg = shortest, fastest, total / options
-            shop.restricted |= options < shop.machines
+            shops.queue[shop.slot_at + j] = j
+            install(shops, shop, j, processing, row + job.index * shop.machines)
             seen_time, seen_weight = seen_time + job.pavg, seen_weight + job.weight
             job.unit, job.wunit = seen_time / (j + 1), seen_weight / (j + 1)
         shops.times[shop.releases_at + shop.jobs] = inf

@@ -31,7 +31,7 @@ def word(kind: np.dtype[Any], field: str) -> int:
 
 SHOP = record(
     floats="clock next_release chosen_value "
-    "horizon_share "
+    "horizon_share noise next_event next_unblocking "
     "memory",  # The one number that a rule may carry from decision to decision.
     ints="jobs machines job_at times_at times_size releases_at machine_at slot_at "
     "head tail "  # The waiting jobs are queue[head:tail], in release order.
@@ -42,18 +42,33 @@ SHOP = record(
     "just_taken "  # The machine that the last decision made busy, or -1 if anything has happened since.
     "restricted "  # Some job may not run on some machine.
     "first_term term_stop "  # The part of `scoring.TERMS` that the objective needs.
+    "features seed families links link_at first_pending "
+    "is_live "  # Events are told to it, and not simulated.
+    "stalls "  # Waits in a row with no job running.
     "shifts sleeps "  # The two parts of thesis timing.
     "chosen_job chosen_machine",  # What a compiled policy decided; the job is -1 to wait.
     totals=(np.float64, len(CRITERIA)),  # Each criterion over the jobs started so far.
     scale=(np.float64, len(CRITERIA)),  # The objective: each criterion's weight over its divisor.
 )
-MACHINE = record(floats="work ready last_end")
-SLOT = record(floats="start end competed_at", ints="machine")
+MACHINE = record(
+    floats="work ready last_end down "
+    "until planned duration "  # Its last job's real end, expected end and expected length.
+    "down_at up_at mtbf mttr "  # Its present or next breakdown, and their means.
+    "event stale_at",  # Its next event, and until when what policies see of it holds.
+    ints="breakdowns "
+    "window setups_at setup_row",  # Its next window, its set-up matrix and the row that now applies.
+)
+SLOT = record(floats="start end competed_at", ints="machine order")
 JOB = record(
     floats="release due weight earliness_weight completion_weight pmin pavg "
     "unit wunit "  # The means of `pavg` and of weight over the jobs up to this one.
     "shown_due",  # Finite, because rules do arithmetic on it.
-    ints="fastest index",
+    ints="fastest index family",
+)
+LINK = record(
+    floats="released weight lead "  # Of a job's released successors.
+    "unblocked_at",
+    ints="missing next_pending successors successors_at predecessors predecessors_at",
 )
 
 
@@ -65,9 +80,12 @@ class Shops(NamedTuple):
     free: Floats  # When each machine can next start a job.
     queue: NDArray[Index]  # Past a shop's tail, its jobs to come stand in release order.
     slot: Records  # Where and when each job runs.
+    link: Records  # For each job of a shop that has precedence.
     # These never change, so copies share them.
     job: Records
-    times: Floats  # For each shop, jobs × machines, then its releases, then `inf`.
+    # For each shop: jobs × machines, its releases, `inf`, and what `equipping` adds. Machines and links
+    # point into this relative to `times_at`.
+    times: Floats
 
 
 def offsets(sizes: Ints) -> Ints:
@@ -81,8 +99,13 @@ _CHANGING = {
     "free": ("machines", ("machine_at",), LANES),
     "queue": ("jobs", ("slot_at", "head", "tail"), LANES),
     "slot": ("jobs", ("slot_at",), 0),
+    "link": ("links", ("link_at",), 0),
 }
 _FIXED = {"job": ("jobs", ("job_at",), 0), "times": ("times_size", ("times_at", "releases_at"), LANES)}
+
+
+def features_of(shops: Shops) -> int:
+    return int(np.bitwise_or.reduce(shops.shop["features"]))
 
 
 def copy(shops: Shops) -> Shops:

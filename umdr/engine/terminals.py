@@ -4,6 +4,7 @@ A terminal that can be written in others needs one `_formula` line. Any other ne
 line and a branch in `_shop_value` or `_machine_value`.
 """
 
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -12,16 +13,18 @@ import numpy as np
 from umdr.engine.block import EVERYTHING, FASTEST_TOO, OWN_COLUMN, Block
 from umdr.engine.interpreter import cell, execute, register_size
 from umdr.engine.jit import inline, item, routine
-from umdr.engine.simd import LANES, four_columns, gather, indices, splat, store, where
-from umdr.engine.state import JOB, MACHINE, SHOP, Shops, word
-from umdr.engine.steps import is_idle, time_on
+from umdr.engine.machines import pause_on, setup_on, time_on
+from umdr.engine.simd import LANES, float_at, four_columns, gather, indices, splat, store, where
+from umdr.engine.state import JOB, LINK, MACHINE, SHOP, Shops, word
+from umdr.engine.steps import is_idle
 from umdr.expressions.compiling import Code, Instruction
 from umdr.expressions.language import LOAD, Expression, Language, Load
 from umdr.expressions.parsing import parse
 from umdr.problem.arguments import Floats
+from umdr.problem.features import DOWNTIME, PRECEDENCE, SETUPS
 
 _TIME, _JOB_FIELD, _SHOP_FIELD, _MACHINE_FIELD, _MACHINE_WAIT, _FASTEST_WAIT = range(6)
-_PER_SHOP, _PER_MACHINE = range(6, 8)
+_PER_SHOP, _PER_MACHINE, _SETUP, _PAUSE, _LINK_FIELD = range(6, 11)
 _CLOCK = word(SHOP, "clock")
 
 MEANINGS: dict[str, str] = {}
@@ -29,7 +32,7 @@ _terminals: dict[str, Load | Expression] = {}
 
 
 def _loaded(name: str, source: int, index: int, meaning: str) -> int:
-    wide = source in (_TIME, _MACHINE_FIELD, _MACHINE_WAIT, _PER_MACHINE)
+    wide = source in (_TIME, _MACHINE_FIELD, _MACHINE_WAIT, _PER_MACHINE, _SETUP, _PAUSE)
     _terminals[name], MEANINGS[name] = Load(source, index, wide), meaning
     return index
 
@@ -64,13 +67,34 @@ _MRMIN = _computed("MRmin", _PER_SHOP, "the smallest `MR` of all machines")
 _MRMAX = _computed("MRmax", _PER_SHOP, "the largest `MR` of all machines")
 _IDLE = _computed("idle", _PER_MACHINE, "1 if the machine can start a job now, else 0")
 _QUEUED = _computed("queued", _PER_MACHINE, "the sum of `pt` on the machine over the waiting jobs")
+_loaded("setup", _SETUP, 0, "the set-up time that the job needs if it is the machine's next")
+_SBAR = _computed("sbar", _PER_SHOP, "the mean `setup` over the waiting jobs and their machines")
+_loaded("pause", _PAUSE, 0, "the known downtime that the job would sit through on the machine")
+_loaded("down", _MACHINE_FIELD, word(MACHINE, "down"), "1 if the machine is in a window or broken, else 0")
+_loaded("succ", _LINK_FIELD, word(LINK, "released"), "the number of the job's released direct successors")
+_loaded("succw", _LINK_FIELD, word(LINK, "weight"), "the sum of their `w`")
+_loaded(
+    "lead", _LINK_FIELD, word(LINK, "lead"), "how long before its `dd` it must end to let them be on time"
+)
 _formula("age", "pos(t - r)", "how long the job has waited")
 _formula("AR", "pos(r - t)", "the time until its release, under look-ahead")
 _formula("ttd", "dd - t", "the time to its due date")
 _formula("SL", "pos(ttd - pt)", "its slack")
-_formula("ct", "MR + pt", "the time until it would end on the machine")
+_formula("ct", "MR + setup + pt + pause", "the time until it would end on the machine")
 
 LANGUAGE = Language(_terminals, eligibility="pt")
+FEATURE_TERMINALS = {
+    SETUPS: ("setup", "sbar"),
+    DOWNTIME: ("pause",),
+    PRECEDENCE: ("succ", "succw", "lead"),
+}
+
+
+@cache
+def language_for(features: int) -> Language:
+    """The terminals of features that no shop has are 0, so that they cost nothing."""
+    absent = [name for bit, names in FEATURE_TERMINALS.items() if not features & bit for name in names]
+    return Language({**_terminals, **dict.fromkeys(absent, (0.0,))}, LANGUAGE.eligibility)
 
 
 # The computed terminals that a start on one machine leaves as they are on the others.
@@ -80,7 +104,9 @@ _LOCAL = (_UNIT, _WUNIT, _IDLE)
 def reach(section: list[Instruction]) -> int:
     """Which of a section's values can change when a job starts on a machine."""
     loads = {(step[2], step[3]) for step in section if step[0] == LOAD}
-    if section[0][3] or any(source >= _PER_SHOP and index not in _LOCAL for source, index in loads):
+    if section[0][3] or any(
+        source in (_PER_SHOP, _PER_MACHINE) and index not in _LOCAL for source, index in loads
+    ):
         return EVERYTHING
     return FASTEST_TOO if any(source == _FASTEST_WAIT for source, _ in loads) else OWN_COLUMN
 
@@ -98,6 +124,14 @@ def _shop_value(terminal: int, shops: Shops, shop: Any) -> float:
         newest = shops.job[shop.job_at + shop.released - 1]
         return newest.unit if terminal == _UNIT else newest.wunit
     value = inf if terminal == _MRMIN else 0.0
+    if terminal == _SBAR:
+        pairs = 0
+        for place in range(shop.head, shop.head + shop.shown):
+            for machine in range(shop.machines):
+                allowed = time_on(shops, shop, item(shops.queue, place), machine) < inf
+                value += setup_on(shops, shop, item(shops.queue, place), machine) if allowed else 0.0
+                pairs += allowed
+        return value / pairs
     if terminal == _PBAR:
         for place in range(shop.head, shop.head + shop.shown):
             value += shops.job[shop.job_at + shops.queue[place]].pavg
@@ -144,6 +178,23 @@ def _load_computed(shops: Shops, step: Any, block: Block, width: int, span: int)
             else:
                 value = _machine_value(step.b, shops, shop, first + i)
             registers[out + cell(x, i, span)] = value
+
+
+@routine
+def _load_feature(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers, out, source = block.registers, step.out * register_size(width, span), step.a
+    for x in range(width):
+        shop = item(shops.shop, item(block.shop, x))
+        job, first = item(block.job, x) - shop.job_at, item(block.machine, x) - shop.machine_at
+        at = out + cell(x, 0, span)
+        if source == _SETUP:
+            for i in range(span):
+                registers[np.uint64(at + i * LANES)] = setup_on(shops, shop, job, first + i)
+        elif source == _PAUSE:
+            for i in range(span):
+                registers[np.uint64(at + i * LANES)] = pause_on(shops, shop, job, first + i)
+        else:
+            registers[out + x] = float_at(shops.link[shop.link_at + job], step.b) if shop.links else 0.0
 
 
 @inline
@@ -194,7 +245,9 @@ def evaluate(shops: Shops, code: Code, at: int, block: Block, width: int, span: 
     while code[at].op == LOAD:
         if code[at].a < _FASTEST_WAIT:
             _load_stored(shops, code[at], block, width, span)
-        else:
+        elif code[at].a < _SETUP:
             _load_computed(shops, code[at], block, width, span)
+        else:
+            _load_feature(shops, code[at], block, width, span)
         at += 1
     return execute(code, at, block.registers, width, span)

@@ -10,15 +10,16 @@ import numpy as np
 from gymnasium import spaces
 
 from umdr.engine.horizon import horizon_of
-from umdr.engine.observing import Layout
+from umdr.engine.layout import Layout
 from umdr.engine.packing import pack, pack_columns
 from umdr.engine.state import Shops
 from umdr.files.documents import PathLike
 from umdr.files.reading import read, read_all
 from umdr.problem.arguments import Ints, one_of, whole_number
 from umdr.problem.criteria import Objective, mix_of
+from umdr.problem.features import UNCERTAINTY
 from umdr.problem.generator import Recipe
-from umdr.problem.instance import Instance, as_instances
+from umdr.problem.instance import Instance, as_instances, features_in
 
 
 class Settings:
@@ -47,12 +48,14 @@ class Settings:
         self.strict = strict
         sizes = [instance.processing.shape for instance in self.instances] or self.recipe.sizes
         jobs, machines = (max(size[axis] for size in sizes) for axis in (0, 1))
+        shows = features_in(self.instances) | self.recipe.features
         self.most_pairs = jobs * machines
         self.layout = Layout(
             jobs if window is None else window,
             machines,
             window is not None,
             horizon_of(conditions, look_ahead),
+            shows,
         )
 
     def spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
@@ -84,11 +87,16 @@ class Settings:
             raise ValueError(f"the instance does not fit the environment: {problem}")
         return instance
 
-    def pack(self, instances: list[Instance], rng: np.random.Generator) -> Shops:
-        return self.layout.apply(pack(instances, self.mix))
+    def pack(self, instances: list[Instance], rng: np.random.Generator, seed: int | None = None) -> Shops:
+        """The random events are those of `seed`, as in `dispatch`, or else drawn."""
+        if seed is None:
+            seed = int(rng.integers(2**62)) if features_in(instances) & UNCERTAINTY else 0
+        return self.layout.apply(pack(instances, self.mix, seed=seed))
 
     def fresh(self, count: int, rng: np.random.Generator) -> tuple[Shops, Ints]:
-        """Shops at their start, and which of them `count` new episodes play. No `Instance` is made."""
+        """Shops at their start, and which of them `count` new episodes play. Plain ones come in bulk."""
+        if self.layout.shows & UNCERTAINTY or self.recipe.features:
+            return self.pack([self.draw(rng) for _ in range(count)], rng), np.arange(count)
         if self.instances:
             return self._packed, rng.integers(len(self.instances), size=count)
         sizes = self.recipe.sizes

@@ -102,7 +102,7 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
         self.instance = self.settings.requested(options) or self.settings.draw(self.np_random)
-        self._shops = self.settings.pack([self.instance], self.np_random)
+        self._shops = self.settings.pack([self.instance], self.np_random, seed)
         self._memories = {}
         return self._advance(OBSERVE_ONLY), {"action_mask": self._mask.astype(np.int8)}
 

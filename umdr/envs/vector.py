@@ -54,7 +54,7 @@ class UnrelatedMachinesVectorEnv(VectorEnv[Observations, Any, Any]):
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
         if instance := self.settings.requested(options):
-            self._shops = self.settings.pack([instance] * self.num_envs, self.np_random)
+            self._shops = self.settings.pack([instance] * self.num_envs, self.np_random, seed)
         else:
             self._shops = join(self.settings.fresh(self.num_envs, self.np_random))
         seats = self._stage.seats

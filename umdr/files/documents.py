@@ -12,6 +12,7 @@ from typing import Any
 PathLike = str | os.PathLike[str]
 
 VERSION = 1
+MAX_FILE_BYTES = 200_000_000
 
 
 @contextlib.contextmanager

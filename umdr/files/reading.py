@@ -1,25 +1,39 @@
 """`read` and `read_all`."""
 
+import re
 from pathlib import Path
 
-from umdr.files import ecf
-from umdr.files.documents import PathLike
+from umdr.files import benchmarks, ecf
+from umdr.files.documents import MAX_FILE_BYTES, PathLike, naming, read_bytes
 from umdr.problem.arguments import one_of
 from umdr.problem.instance import Instance
 
-_READERS = {"ecf": ecf.read_instances}
+_READERS = {"ecf": ecf.read_instances, "vallada-ruiz": benchmarks.read_vallada_ruiz}
 
 
 def read_all(path: PathLike, *, format: str | None = None) -> list[Instance]:
-    """Every instance in a file or folder."""
-    if not Path(path).exists():
+    """Every instance in a file, or in a folder's files in the order of their names."""
+    path = Path(path)
+    if not path.exists():
         raise FileNotFoundError(f"there is no file or folder {path}")
-    return _READERS[one_of("format", format or "ecf", _READERS)](Path(path))
+    format = format and one_of("format", format, _READERS)
+    if format == "ecf" or path.name == ecf.HEADER_NAME or (path / ecf.HEADER_NAME).is_file():
+        return ecf.read_instances(path)
+    if path.is_dir():
+        return [case for file in sorted(path.glob("*.txt")) for case in read_all(file, format=format)]
+    with naming(path):
+        return _READERS[format or _format_of(path)](path)
 
 
 def read(path: PathLike, *, format: str | None = None) -> Instance:
     """The one instance in a file."""
     instances = read_all(path, format=format)
-    if len(instances) > 1:
+    if len(instances) != 1:
         raise ValueError(f"{path} holds {len(instances)} instances; read_all reads them all")
     return instances[0]
+
+
+def _format_of(path: Path) -> str:
+    if re.search(rb"(?im)^\s*SSD\s*$", read_bytes(path, MAX_FILE_BYTES)):
+        return "vallada-ruiz"
+    raise ValueError(f"its format is not clear; name one of {', '.join(_READERS)}")

@@ -8,8 +8,9 @@ import numpy as np
 
 from umdr.engine.decision import Choice, Decision
 from umdr.engine.horizon import horizon_of
-from umdr.engine.observing import OBSERVE_ONLY, Layout, Masks, Observations, Stage, make_stage, step_all
-from umdr.engine.state import Shops, take
+from umdr.engine.layout import Layout
+from umdr.engine.observing import OBSERVE_ONLY, Masks, Observations, Stage, interpret, make_stage, step_all
+from umdr.engine.state import Shops
 from umdr.engine.threads import checkpoint
 from umdr.policies.base import Policy
 from umdr.problem.instance import Instance
@@ -86,7 +87,7 @@ class Agent(Policy):
         return actions
 
     def decide(self, decision: Decision) -> Choice:
-        shops = take(decision._shops, [0])
+        shops = decision._shops._replace(shop=decision._shops.shop.take([0]))
         if shops.shop["machines"][0] > self.layout.machines:
             raise ValueError(
                 f"the shop does not fit the agent, whose spaces hold {self.layout.machines} machines"
@@ -95,7 +96,7 @@ class Agent(Policy):
         stage = make_stage(self.layout, 1)
         observations, masks, _ = step_all(self.layout.apply(shops), stage, self.layout, moves=False)
         stage.seats["action"] = self._actions(observations, masks)
-        step_all(shops, stage, self.layout)  # On the copy, to learn what the action stands for.
+        interpret(shops, stage)
         return decision._choice_in(shops.shop[0])
 
     def _run(self, shops: Shops) -> None:

@@ -36,7 +36,7 @@ def dispatch(
         raise TypeError(f"dispatch takes one Instance, not a {type(instance).__name__}")
     chosen = loading.policy(policy)
     chosen._check([instance])
-    shops = pack([instance], mix_of(criterion, [instance]), timing)
+    shops = pack([instance], mix_of(criterion, [instance]), timing, seed)
     chosen._run(shops)
     return schedule_of(shops, 0, instance)
 
@@ -52,10 +52,11 @@ def evaluate(
     """The normalised score of each policy (rows) on each instance (columns). Lower is better.
 
     `timing="thesis"` reproduces the thesis' tables, with start times that no live shop could have.
+    Every policy meets the same random events: on instance k, those of `seed` + k.
     `workers` threads share the work, by default one a core.
     """
     cases = as_instances(instances)
-    shops = pack(cases, mix_of(criterion, cases), timing)
+    shops = pack(cases, mix_of(criterion, cases), timing, seed)
     return measure(checked_policies(policies, cases), shops, worker_count(workers))
 
 
@@ -70,7 +71,10 @@ def criteria_table(
     """Policies × criteria of total scores, from one run of each policy."""
     mix = mix_of(dict.fromkeys(names, 1.0), instances)
     table = measure(
-        checked_policies(policies, instances), pack(instances, mix, timing), worker_count(workers), parts
+        checked_policies(policies, instances),
+        pack(instances, mix, timing, seed),
+        worker_count(workers),
+        parts,
     )
     return table.sum(axis=1)[:, [POSITION[name.lower()] for name in names]]
 

@@ -48,6 +48,12 @@ MANUAL_RULES = {
         _Recipe("COVERT", f"-most(w / {_P} * pos(1 - SL / ({{k}} * pbar)))", "ct", {"k": 0.2}),
         # By its logarithm, because the exponential underflows on distant due dates.
         _Recipe("ATC", f"least(SL / ({{k}} * pbar) - log(w / {_P}))", "ct", {"k": 0.5}),
+        _Recipe(
+            "ATCS",
+            f"least(SL / ({{k1}} * pbar) + setup / ({{k2}} * sbar) - log(w / {_P}))",
+            "ct",
+            {"k1": 0.5, "k2": 0.5},
+        ),
         _Recipe("Min-min", "ct"),
         _Recipe("Max-min", "-ct"),
         _Recipe("Min-max", "-ifte(pmin - pt, 1, pmin / pt)"),

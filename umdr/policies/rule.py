@@ -1,12 +1,11 @@
 """Dispatching rules: two expressions."""
 
-from functools import cached_property
 from typing import Any
 
 from umdr.engine.choosing import compile_rule
 from umdr.engine.decision import Choice, Decision
 from umdr.engine.running import run
-from umdr.engine.state import Shops
+from umdr.engine.state import Shops, features_of
 from umdr.engine.terminals import LANGUAGE
 from umdr.expressions.compiling import Code
 from umdr.expressions.language import Expression
@@ -59,17 +58,19 @@ class Rule(BuiltIn):
         """The number of nodes. A machine expression that only negates the job's adds none."""
         return len(self._job) + (0 if self._machine == ("neg", *self._job) else len(self._machine))
 
-    @cached_property
-    def _code(self) -> Code:
-        return compile_rule(self._job, self._machine, self._remember)
+    def _code(self, features: int) -> Code:
+        codes = self.__dict__.setdefault("_codes", {})
+        if features not in codes:
+            codes[features] = compile_rule(self._job, self._machine, self._remember, features)
+        return codes[features]
 
     def decide(self, decision: Decision) -> Choice:
-        return decision._choice_of(self._code, self._remember)
+        return decision._choice_of(self._code(decision._features), self._remember)
 
     def _run(self, shops: Shops) -> None:
         if not self._wakes_on_releases:
             shops.shop["sleeps"] = shops.shop["shifts"]
-        run(shops, self._code)
+        run(shops, self._code(features_of(shops)))
 
     def _texts(self) -> dict[str, str]:
         remember = {"remember": infix(self._remember)} if self._remember else {}

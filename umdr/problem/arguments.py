@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+MAX_VALUE = 1e15  # Whole numbers are exact up to here, and no sum of products overflows.
+
 
 def whole_number(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:

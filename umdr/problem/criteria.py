@@ -61,6 +61,7 @@ CRITERIA = {
         Criterion("ft", "total flow time", (Term(PAST, "release"),)),
         Criterion("fmax", "largest flow time", (Term(PAST, "release"),), worst=True),
         Criterion("mut", "spread of machine utilisation"),
+        Criterion("setup", "total set-up time"),
     )
 }
 POSITION = {name: position for position, name in enumerate(CRITERIA)}
@@ -101,7 +102,8 @@ def mix_of(criterion: Objective, instances: Sequence[Instance] = ()) -> dict[str
 def applicable(instances: Sequence[Instance]) -> list[str]:
     """The criteria that mean something on all these instances, the default one first."""
     dated = all(instance.due is not None for instance in instances)
-    return [name for name, criterion in CRITERIA.items() if dated or not criterion.needs_due_dates]
+    names = [name for name, criterion in CRITERIA.items() if dated or not criterion.needs_due_dates]
+    return [name for name in names if name != "setup" or any(case.setup is not None for case in instances)]
 
 
 def divisor_of(name: str, instance: Instance) -> float:

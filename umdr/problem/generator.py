@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from umdr.problem.arguments import Floats, number, positive, whole_number
+from umdr.problem.constraints import MAX_SETUPS
+from umdr.problem.features import DOWNTIME, PRECEDENCE, SETUPS, UNCERTAINTY
 from umdr.problem.instance import Instance, check_size
 
 # The values of T and R in the thesis' 180 instances, and their shares.
 _TIGHTNESS = np.array([0.0, 0.2, 0.4, 0.6, 0.8]), np.cumsum([0.07, 0.20, 0.25, 0.23])
 _DUE_RANGE = np.array([0.4, 0.6, 0.8, 1.0]), np.cumsum([0.42, 0.23, 0.22])
+_MEAN_STOP = 50  # As long as the mean job.
 
 
 class Recipe:
@@ -25,6 +28,12 @@ class Recipe:
         release_span: float = 0.5,
         eligibility: float = 1.0,
         busy: float = 0.0,
+        setup: int = 0,
+        families: int | None = None,
+        downtime: float = 0.0,
+        precedence: float = 0.0,
+        noise: float = 0.0,
+        breakdowns: float = 0.0,
     ) -> None:
         job_counts = _counts("jobs", (12, 25, 50, 100) if jobs is None else jobs)
         machine_counts = _counts("machines", (3, 6, 10) if machines is None else machines)
@@ -37,13 +46,52 @@ class Recipe:
         self.release_span = number("release_span", release_span)
         self.eligibility = number("eligibility", positive("eligibility", eligibility), 0, 1)
         self.busy = number("busy", busy, 0, 1)
+        self.setup, self.noise = whole_number("setup", setup, 0, 10**9), number("noise", noise, 0, 10)
+        self.families = None if families is None else whole_number("families", families)
+        self.downtime = number("downtime", downtime, 0, 0.9)
+        self.precedence = number("precedence", precedence, 0, 1)
+        self.breakdowns = number("breakdowns", breakdowns, 0, 0.9)
+        if self.families and not self.setup:
+            raise ValueError("families need setup, the longest set-up time")
+        if self.setup and max(machine_counts) * (self.families or max(job_counts)) ** 2 > MAX_SETUPS:
+            raise ValueError(
+                f"the set-ups would be past the limit of {MAX_SETUPS:,} values; use fewer families"
+            )
+        self.features = (
+            SETUPS * (self.setup > 0)
+            | DOWNTIME * (self.downtime > 0)
+            | PRECEDENCE * (self.precedence > 0)
+            | UNCERTAINTY * (self.noise > 0 or self.breakdowns > 0)
+        )
 
     def instance(self, rng: np.random.Generator, size: tuple[int, int]) -> Instance:
         fields: dict[str, Any] = {name: values[0] for name, values in self.arrays(rng, size, 1).items()}
-        return Instance(**fields)
+        if self.setup:
+            count = self.families or size[0]
+            fields["setup"] = rng.integers(1, self.setup + 1, (size[1], count, count)) * ~np.eye(
+                count, dtype=bool
+            )
+            fields["family"] = rng.integers(count, size=size[0]) if self.families else None
+        if self.downtime:
+            fields["downtime"] = self._windows(rng, *size)
+        if self.precedence:
+            order = np.argsort(fields["release"], kind="stable")
+            later = 1 + np.flatnonzero(rng.random(size[0] - 1) < self.precedence)
+            first = later - 1 - rng.integers(np.minimum(later, 10))
+            fields["precedence"] = order[np.c_[first, later]]
+        if self.breakdowns:
+            fields |= {"mttr": _MEAN_STOP, "mtbf": _MEAN_STOP * (1 / self.breakdowns - 1)}
+        return Instance(**fields, noise=self.noise)
+
+    def _windows(self, rng: np.random.Generator, jobs: int, machines: int) -> Floats:
+        """Evenly spaced stops, from a random offset on each machine, until the expected makespan."""
+        period = _MEAN_STOP / self.downtime
+        count = int(_MEAN_STOP * jobs / machines * max(self.release_span, 1) / period) + 1
+        starts = np.floor(period * (np.arange(count) + rng.random((machines, 1)))).ravel()
+        return np.c_[np.arange(machines).repeat(count), starts, starts + _MEAN_STOP]
 
     def arrays(self, rng: np.random.Generator, size: tuple[int, int], count: int) -> dict[str, Floats]:
-        """The fields of `count` instances of one size, each stacked along a first axis."""
+        """The plain fields of `count` instances of one size, each stacked along a first axis."""
         jobs, machines = size
         processing = _one_to_hundred(rng, (count, jobs, machines))
         allowed: Any = True
@@ -84,6 +132,12 @@ def generate(count: int = 1, seed: int | None = None, **options: Any) -> list[In
         release_span: releases fall in this first share of the expected makespan. Default 0.5.
         eligibility: the chance that a job may run on a machine. One machine always may. Default 1.
         busy: the chance that a machine is busy at the start. Default 0.
+        setup: the longest set-up time; they are uniform from 1. Default 0, for none.
+        families: set-ups depend on this many families. Default: on the jobs.
+        downtime: the share of time in known windows of length 50. Default 0.
+        precedence: the chance that a job follows one of the ten released before it. Default 0.
+        noise: the standard deviation of real over estimated time. Default 0.
+        breakdowns: the share of time in random breakdowns of mean length 50. Default 0.
     """
     recipe = Recipe(**options)
     rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))

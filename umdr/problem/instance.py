@@ -1,19 +1,23 @@
 """One scheduling problem."""
 
+import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umdr.problem.arguments import Floats, float_array, frozen
+from umdr.problem import constraints, features
+from umdr.problem.arguments import MAX_VALUE, Floats, Ints, float_array, frozen, number
+from umdr.problem.constraints import Labels
 
 MAX_JOBS = 10_000_000
 MAX_MACHINES = 10_000
 MAX_PAIRS = 200_000_000
-MAX_VALUE = 1e15  # Whole numbers are exact up to here, and no sum of products overflows.
+MAX_BREAKDOWNS = 10_000_000
+_PER_JOB = ("processing", "release", "due", "weight", "earliness_weight", "completion_weight", "family")
 
 
 def check_size(jobs: int, machines: int) -> None:
@@ -34,7 +38,16 @@ class Instance:
         weight: each job's tardiness weight. Default 1.
         earliness_weight, completion_weight: the weights in `etwt` and `cw`. Default `weight`.
         ready: the time until which each machine is busy at the start. Default 0.
-        job_names, machine_names: distinct labels for messages and output. Default: the indices.
+        clock: nothing starts before this time. Default 0.
+        setup: machines × previous job × next job, or by family. One matrix serves all machines.
+        family: each job's row and column in `setup`, by number or by one of the `family_names`.
+        last_family: per machine, the family (or job) that it is set up for at the start, or `None`.
+        initial_setup: machines × next job or family, for machines that have no `last_family`. Default 0.
+        downtime: windows `(machine, start, end)`, or each machine's list of `(start, end)`.
+        precedence: pairs `(first, later)` of jobs, or a dict from a job to its predecessors.
+        noise: the standard deviation of real over estimated processing time. Default 0.
+        mtbf, mttr: each machine's mean time between random breakdowns (`inf` for none), and to repair.
+        job_names, machine_names, family_names: distinct labels for messages and output. Default: the indices.
 
     One number stands for the same value for every job or machine.
     """
@@ -48,6 +61,17 @@ class Instance:
     ready: Floats
     job_names: tuple[str, ...] | None
     machine_names: tuple[str, ...] | None
+    clock: float
+    setup: Floats | None
+    family: Ints | None
+    family_names: tuple[str, ...] | None
+    last_family: Ints | None
+    initial_setup: Floats | None
+    downtime: Floats | None
+    precedence: Ints | None
+    noise: float
+    mtbf: Floats | None
+    mttr: Floats | None
 
     def __init__(
         self,
@@ -59,8 +83,19 @@ class Instance:
         earliness_weight: ArrayLike | None = None,
         completion_weight: ArrayLike | None = None,
         ready: ArrayLike | None = None,
+        clock: float = 0.0,
+        setup: ArrayLike | None = None,
+        family: Any = None,
+        last_family: Any = None,
+        initial_setup: ArrayLike | None = None,
+        downtime: Any = None,
+        precedence: Any = None,
+        noise: float = 0.0,
+        mtbf: ArrayLike | None = None,
+        mttr: ArrayLike | None = None,
         job_names: Sequence[str] | None = None,
         machine_names: Sequence[str] | None = None,
+        family_names: Sequence[str] | None = None,
     ) -> None:
         if isinstance(processing, np.ndarray) and processing.ndim == 2:
             check_size(*processing.shape)  # Before it is copied.
@@ -81,6 +116,56 @@ class Instance:
         for name, given in ("earliness_weight", earliness_weight), ("completion_weight", completion_weight):
             fields[name] = self.weight if given is None else self._vector(name, given)
         fields["ready"] = self._vector("ready", 0.0 if ready is None else ready, per="machine")
+        fields["clock"], fields["noise"] = number("clock", clock, 0, MAX_VALUE), number("noise", noise, 0, 10)
+        fields["downtime"] = (
+            None if downtime is None else constraints.downtime_of(downtime, self.machine_label)
+        )
+        fields["precedence"] = (
+            None if precedence is None else constraints.precedence_of(precedence, self.job_label)
+        )
+        self._take_setups(setup, family, family_names, last_family, initial_setup)
+        self._take_breakdowns(mtbf, mttr)
+
+    def _take_setups(self, setup: Any, family: Any, names: Any, last: Any, initial: Any) -> None:
+        fields, machines, families = self.__dict__, self.machine_label, self.job_label
+        fields.update(dict.fromkeys(("setup", "family", "family_names", "last_family", "initial_setup")))
+        if setup is None and (last is not None or initial is not None):
+            raise ValueError("last_family and initial_setup need setup")
+        count = MAX_JOBS if setup is None else constraints.setup_size(setup, machines)
+        if family is not None:
+            if names is None and np.asarray(family).dtype.kind == "U":
+                if setup is not None:
+                    raise ValueError("families given by name need family_names, in the order of setup's rows")
+                names = list(dict.fromkeys(family))
+            fields["family_names"] = None if names is None else _names("family_names", names, len(names))
+            families = Labels("family", count if names is None else len(names), self.family_names)
+            fields["family"] = constraints.family_of(family, self.job_label, families)
+        if setup is not None:
+            fields["setup"] = constraints.setup_of("setup", setup, machines, families, 2)
+        if initial is not None:
+            fields["initial_setup"] = constraints.setup_of("initial_setup", initial, machines, families, 1)
+        if last is not None:
+            fields["last_family"] = constraints.last_family_of(last, machines, families)
+
+    def _take_breakdowns(self, mtbf: Any, mttr: Any) -> None:
+        if (mtbf is None) != (mttr is None):
+            raise ValueError("breakdowns need both mtbf and mttr")
+        self.__dict__.update(mtbf=None, mttr=None)
+        if mtbf is None:
+            return
+        mtbf, mttr = self._vector("mtbf", mtbf, "machine", True), self._vector("mttr", mttr, "machine")
+        work = self.processing.max(axis=1, where=self.processing < np.inf, initial=0).sum() / self.machines
+        last = max(
+            self.release.max(), self.ready.max(), 0 if self.downtime is None else self.downtime[:, 2].max()
+        )
+        # Near a large clock value, far shorter spells would be lost in rounding.
+        too_often = mtbf * MAX_BREAKDOWNS <= max(last - self.first_moment, last * 1e-6) + work
+        if too_often.any():
+            machine = self.machine_label(int(too_often.argmax()))
+            raise ValueError(
+                f"mtbf of {machine} is so short that it could break down over {MAX_BREAKDOWNS:,} times"
+            )
+        self.__dict__.update(mtbf=mtbf, mttr=mttr)
 
     @property
     def jobs(self) -> int:
@@ -95,11 +180,44 @@ class Instance:
         """P, which normalises scores: the jobs' mean times, summed and shared among the machines."""
         return float(self.processing.mean(axis=1, where=self.processing < np.inf).sum() / self.machines)
 
-    def job_label(self, job: int) -> str:
-        return f"job {self.job_names[job]!r}" if self.job_names else f"job {job}"
+    @cached_property
+    def features(self) -> int:
+        """Which of `umdr.problem.features` the instance has."""
+        return (
+            features.SETUPS * (self.setup is not None)
+            | features.DOWNTIME * (self.downtime is not None)
+            | features.PRECEDENCE * (self.precedence is not None)
+            | features.UNCERTAINTY * (self.noise > 0 or self.mtbf is not None)
+        )
 
-    def machine_label(self, machine: int) -> str:
-        return f"machine {self.machine_names[machine]!r}" if self.machine_names else f"machine {machine}"
+    @property
+    def first_moment(self) -> float:
+        """The earliest time at which a job is there to start. Breakdowns begin then."""
+        return max(self.clock, float(self.release.min()))
+
+    @property
+    def families(self) -> Ints:
+        """Each job's row and column in `setup`."""
+        return np.arange(self.jobs) if self.family is None else self.family
+
+    def first_setups(self) -> Floats:
+        """Machines × families: the set-up before a machine's first job."""
+        assert self.setup is not None
+        times = np.zeros((self.machines, self.setup.shape[-1]))
+        if self.initial_setup is not None:
+            times += self.initial_setup
+        if self.last_family is not None:
+            known = np.flatnonzero(self.last_family >= 0)
+            times[known] = self.setup[known % len(self.setup), self.last_family[known]]
+        return times
+
+    @property
+    def job_label(self) -> Labels:
+        return Labels("job", self.jobs, self.job_names)
+
+    @property
+    def machine_label(self) -> Labels:
+        return Labels("machine", self.machines, self.machine_names)
 
     def fields(self) -> dict[str, Any]:
         """The arguments that make an equal instance."""
@@ -110,6 +228,24 @@ class Instance:
         # Weights that were left to follow `weight` go on following it.
         own = {n: v for n, v in self.fields().items() if n == "weight" or v is not self.weight}
         return Instance(**own | changes)
+
+    def select(self, jobs: Ints) -> "Instance":
+        """These distinct jobs alone, in the same shop. Jobs without names are named by their old index."""
+        changes = {name: values[jobs] for name in _PER_JOB if (values := getattr(self, name)) is not None}
+        changes["job_names"] = [self.job_names[job] if self.job_names else job for job in jobs.tolist()]
+        if self.setup is not None and self.family is None:
+            first = self.first_setups()[:, jobs]
+            changes |= {
+                "setup": self.setup[:, jobs[:, None], jobs],
+                "initial_setup": first,
+                "last_family": None,
+            }
+        if self.precedence is not None:
+            place = np.full(self.jobs, -1)
+            place[jobs] = np.arange(len(jobs))
+            pairs = place[self.precedence]
+            changes["precedence"] = pairs[pairs.min(axis=1) >= 0]
+        return self.replace(**changes)
 
     def _check_processing(self) -> None:
         times = self.processing
@@ -171,6 +307,10 @@ def as_instances(given: Instance | Iterable[Instance]) -> list[Instance]:
         if not isinstance(instance, Instance):
             raise TypeError(f"instance {position} is a {type(instance).__name__}, not an Instance")
     return instances
+
+
+def features_in(instances: Iterable[Instance]) -> int:
+    return reduce(operator.or_, (instance.features for instance in instances), 0)
 
 
 def _in_range(values: Floats, allow_inf: bool) -> Any:

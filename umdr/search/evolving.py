@@ -12,7 +12,7 @@ from umdr.policies.dispatching import measure
 from umdr.policies.rule import Rule
 from umdr.problem.arguments import one_of, whole_number
 from umdr.problem.criteria import Objective, mix_of
-from umdr.problem.instance import Instance, as_instances
+from umdr.problem.instance import Instance, as_instances, features_in
 from umdr.search.budget import Budget
 from umdr.search.gp.steady_state import steady_state
 from umdr.search.gp.trees import Genome
@@ -68,13 +68,13 @@ def evolve(
         time_limit, evaluations = (
             (None, THESIS_EVALUATIONS) if preset == "thesis" else (DEFAULT_SECONDS, None)
         )
-    shops = pack(cases, mix, timing)
+    shops = pack(cases, mix, timing, seed)
 
     def fitness(genomes: Sequence[Genome]) -> list[float]:
         return measure([Rule._of(*genome) for genome in genomes], shops, threads).sum(axis=1).tolist()
 
     budget = Budget(time_limit, evaluations, progress)
-    search = steady_state(make_breeder(mix), fitness, size, budget.evaluations, rng)
+    search = steady_state(make_breeder(mix, features_in(cases)), fitness, size, budget.evaluations, rng)
     spent, best, score = next(search)  # Before the clock starts, since it may have to compile.
     history = [Step(spent, 0.0, score)]
     with budget.running():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from umdr.engine.terminals import LANGUAGE
+from umdr.engine.terminals import FEATURE_TERMINALS, LANGUAGE
 from umdr.expressions.parsing import parse
 from umdr.problem.criteria import CRITERIA
 from umdr.search.gp.breeding import Breeder
@@ -13,6 +13,8 @@ _SEEDS = (
     "SL / (0.5 * pbar) - log(w / pt)",
     "(pt + SL) / w",
     "max(pt, SL + pt) / w",
+    "(ct + SL) / w",
+    "ct",
     "pt",
     "pt / wc",
     "-age",
@@ -20,18 +22,19 @@ _SEEDS = (
 )
 
 
-def _job_terminals(mix: Mapping[str, float], due: tuple[str, ...]) -> tuple[str, ...]:
-    """The due-date and weight terminals that matter to these criteria."""
+def _job_terminals(mix: Mapping[str, float], features: int, due: tuple[str, ...]) -> tuple[str, ...]:
+    """The terminals that matter only to some criteria and features."""
+    extra = tuple(name for bit, names in FEATURE_TERMINALS.items() if features & bit for name in names)
     dated = any(CRITERIA[name].needs_due_dates for name in mix)
-    return (*due, "w") * dated + ("wc",) * ("cw" in mix) + ("we",) * ("etwt" in mix)
+    return (*due, "w") * dated + ("wc",) * ("cw" in mix) + ("we",) * ("etwt" in mix) + extra
 
 
-def thesis(mix: Mapping[str, float]) -> Breeder:
-    terminals = ("pt", "pmin", "pavg", "PAT", "MR", "age", *_job_terminals(mix, ("dd", "SL")))
+def thesis(mix: Mapping[str, float], features: int) -> Breeder:
+    terminals = ("pt", "pmin", "pavg", "PAT", "MR", "age", *_job_terminals(mix, features, ("dd", "SL")))
     return Breeder((Primitives(terminals, _THESIS_FUNCTIONS, 5),))
 
 
-def default(mix: Mapping[str, float]) -> Breeder:
+def default(mix: Mapping[str, float], features: int) -> Breeder:
     """Separate job and machine trees, which start from manual rules."""
     terminals = (
         "pt",
@@ -42,7 +45,7 @@ def default(mix: Mapping[str, float]) -> Breeder:
         "MR",
         "age",
         "waiting",
-        *_job_terminals(mix, ("ttd", "SL")),
+        *_job_terminals(mix, features, ("ttd", "SL")),
     )
     primitives = Primitives(terminals, (*_THESIS_FUNCTIONS, "min", "max"), 5, (0.0, 3.0))
     seeds = [parse(text, LANGUAGE.terminals) for text in _SEEDS]

@@ -1,0 +1,106 @@
+"""Every policy against every constraint. A new kind of policy joins the `policy` fixture."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import umdr
+from tests import reference
+from tests.helpers import COMBINATIONS, play, random_rule, real_instance, rows
+from tests.policies.test_agent import erratic
+from tests.policies.test_policy import Scripted, shortest_pair
+from umdr.policies import Agent
+from umdr.policies.manual import MANUAL_RULES
+
+_EVERYTHING = {"machines": 4, "window": 14, "setup": 1, "downtime": 0.1, "precedence": 0.1}
+POLICIES = {
+    **{name: umdr.policy(name) for name in MANUAL_RULES},
+    **{f"random rule {seed}": random_rule(seed) for seed in range(40)},
+    "python": Scripted(shortest_pair),
+    "agent": Agent(erratic, gym.make("UnrelatedMachines-v0", **_EVERYTHING)),
+}
+
+
+@pytest.fixture(params=POLICIES)
+def policy(request):
+    return POLICIES[request.param]
+
+
+@pytest.fixture
+def cases(policy):
+    offset = 100 * list(POLICIES.values()).index(policy)
+    return [real_instance(offset + k, features) for k, features in enumerate(COMBINATIONS)]
+
+
+def replay(schedule, policy):
+    """The starts that a live dispatcher makes when it is told the schedule's events as they happen."""
+    instance = schedule.instance
+    shop = {
+        name: getattr(instance, name)
+        for name in ("setup", "last_family", "initial_setup", "downtime", "ready")
+    }
+    mttr = 0 if instance.mttr is None else instance.mttr
+    live = umdr.Dispatcher(policy, instance.machines, mttr, clock=instance.clock, **shop)
+    pairs = np.empty((0, 2), int) if instance.precedence is None else instance.precedence
+    events = [(max(r, instance.clock), 0, r, job) for job, r in enumerate(instance.release.tolist())]
+    for machine in range(instance.machines):
+        for down, up in schedule.breakdowns(machine).tolist():
+            events += [(down, 1, 0, machine), (up, 2, 0, machine)]
+    starts = {}
+    while len(starts) < instance.jobs:
+        now = min([live.next_check] + [event[0] for event in events])
+        for _, kind, release, k in sorted(event for event in events if event[0] == now):
+            if kind:
+                (live.down, live.up, live.finish)[kind - 1](k, now)
+                continue
+            weights = {name: getattr(instance, name)[k] for name in ("earliness_weight", "completion_weight")}
+            own = {
+                "family": instance.families[k],
+                "after": pairs[pairs[:, 1] == k, 0].tolist(),
+                "release": release,
+            }
+            live.arrive(k, now, instance.processing[k], instance.due[k], instance.weight[k], **weights, **own)
+        events = [event for event in events if event[0] > now]
+        for job, machine in live.ask(now):
+            starts[job] = machine, now
+            events += [(schedule.end[job], 3, 0, job)] * int(schedule.end[job] > now)
+    return [starts[job] for job in range(instance.jobs)]
+
+
+def test_schedules_are_valid_and_scored_alike_everywhere(policy, cases):
+    mix = {"twt": 1, "setup": 2, "mut": 1}
+    for k, (instance, score) in enumerate(
+        zip(cases, umdr.evaluate(policy, cases, mix, seed=5)[0], strict=True)
+    ):
+        schedule = umdr.dispatch(instance, policy, mix, seed=5 + k)
+        assert umdr.check(schedule) == []
+        assert schedule.score(mix) == pytest.approx(score)
+        conditions = "static" if policy.horizon or k % 2 else "dynamic"
+        assert play(policy, instance, 5 + k, criterion=mix, conditions=conditions)[0] == schedule
+        if type(policy) is umdr.Rule or policy in map(umdr.policy, MANUAL_RULES):
+            expected = np.array(reference.simulate(instance, policy, 5 + k))
+            assert np.array(rows(schedule)) == pytest.approx(expected, rel=1e-14)
+
+
+def test_a_live_dispatcher_that_knows_no_future_decides_the_same(policy, cases):
+    if policy.horizon:
+        with pytest.raises(ValueError, match="live shop"):
+            umdr.Dispatcher(policy, 2)
+        return
+    for instance in cases:
+        schedule = umdr.dispatch(instance, policy, seed=3)
+        expected = np.c_[schedule.machine, schedule.start]
+        assert np.array(replay(schedule, policy)) == pytest.approx(expected, rel=1e-14)
+
+
+def test_a_long_live_run_outgrows_its_arrays_many_times():
+    options = {"setup": 20, "families": 4, "downtime": 0.1, "precedence": 0.5, "noise": 0.2}
+    (instance,) = umdr.generate(1, 0, jobs=1500, machines=3, release_span=0.3, **options)
+    rule = umdr.Rule("(ct + SL - lead) / (w + succw) + unit * wunit / w", "ct")
+    schedule = umdr.dispatch(instance, rule)
+    assert replay(schedule, rule) == [row[:2] for row in rows(schedule)]
+
+
+def test_a_rule_that_waits_for_broken_machines_still_ends():
+    instance = umdr.Instance(np.ones((2, 100)), mtbf=5, mttr=5)
+    assert umdr.check(umdr.dispatch(instance, umdr.Rule("pt", "-MR"))) == []

@@ -1,0 +1,84 @@
+"""A shop whose jobs and events are told to it. It is an ordinary shop with room to spare."""
+
+from math import inf
+
+import numpy as np
+
+from umdr.engine import links
+from umdr.engine.jit import kernel
+from umdr.engine.packing import install, pack
+from umdr.engine.state import LINK, Shops
+from umdr.engine.steps import carry_out, look_around
+from umdr.problem.arguments import Floats, Ints
+from umdr.problem.features import PRECEDENCE, UNCERTAINTY
+from umdr.problem.instance import Instance
+
+
+def empty_shop(template: Instance, room: int) -> Shops:
+    """The template's machines, with room for this many jobs."""
+    jobs = {"processing": np.ones((room, template.machines)), "family": np.zeros(room, int), "release": 0}
+    # Any noise gives the shop the records that real shops have. A live one never draws from it.
+    shops = pack([template.replace(**jobs, weight=None, noise=1.0)], {})._replace(link=np.zeros(room, LINK))
+    shop = shops.shop[0]
+    shop["features"] |= PRECEDENCE | UNCERTAINTY
+    shop["is_live"], shop["links"], shop["next_release"], shop["clock"] = True, room, inf, template.clock
+    return shops
+
+
+def moved(old: Shops, new: Shops, jobs: Ints) -> Shops:
+    """The empty shop `new`, with the state of `old` and these of its jobs, in order."""
+    before, shop, count = old.shop[0], new.shop[0], len(jobs)
+    new.machine[:], new.free[:] = old.machine, old.free
+    for pointer in "window", "setups_at", "setup_row":
+        new.machine[pointer] += shop["times_size"] - before["times_size"]
+    new.job[:count], new.link[:count], new.slot[:count] = old.job[jobs], old.link[jobs], old.slot[jobs]
+    times = old.times[: before["releases_at"]].reshape(-1, shop["machines"])[jobs]
+    new.times[: times.size] = times.ravel()
+    queue = np.searchsorted(jobs, old.queue[before["head"] : before["tail"]])
+    new.queue[: len(queue)] = queue
+    shop["tail"], shop["released"], shop["admitted"] = len(queue), count, count
+    shop["clock"], shop["restricted"] = before["clock"], before["restricted"]
+    for field in "unit", "wunit":
+        new.job[field][count - 1] = old.job[field][before["released"] - 1]
+    return new
+
+
+@kernel
+def add(shops: Shops, values: Floats, index: int, family: int, sums: Floats) -> int:
+    """Add job number `index`, whose `values` are its times, dates and weights. Returns its place."""
+    shop = shops.shop[0]
+    j, m = shop.released, shop.machines
+    job = shops.job[j]
+    job.index, job.family, job.release, job.due = index, family, values[m], values[m + 1]
+    job.weight, job.earliness_weight, job.completion_weight = values[m + 2], values[m + 3], values[m + 4]
+    install(shops, shop, j, values, 0)
+    sums[0], sums[1] = sums[0] + job.pavg, sums[1] + job.weight
+    job.unit, job.wunit = sums[0] / (index + 1), sums[1] / (index + 1)
+    shop.released = shop.admitted = j + 1
+    return j
+
+
+@kernel
+def unblock(shops: Shops, job: int) -> None:
+    links.enqueue(shops, shops.shop[0], job)
+
+
+@kernel
+def count_successor(shops: Shops, job: int, successor: int) -> None:
+    links.count_successor(shops, shops.shop[0], job, successor)
+
+
+@kernel
+def start(shops: Shops, job: int, machine: int) -> bool:
+    """Returns whether the job takes time."""
+    carry_out(shops, shops.shop[0], job, machine)
+    return shops.slot[job].end == inf
+
+
+@kernel
+def can_start(shops: Shops, now: float) -> bool:
+    shop = shops.shop[0]
+    shop.clock, shop.shown = now, shop.tail - shop.head
+    for i in range(shop.machines):
+        shops.machine[i].stale_at = -inf  # What the shop was told may have changed any of them.
+    return look_around(shops, shop)

@@ -1,0 +1,49 @@
+"""The text formats of the published benchmark sets."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from umdr.files.documents import MAX_FILE_BYTES, read_bytes
+from umdr.problem.arguments import Floats
+from umdr.problem.instance import Instance
+
+
+def _text(path: Path) -> str:
+    return read_bytes(path, MAX_FILE_BYTES).decode("utf-8-sig")
+
+
+def _numbers(text: str) -> Floats:
+    return np.array(text.split(), dtype=np.float64)
+
+
+def _size(numbers: Floats) -> tuple[int, int]:
+    if len(numbers) < 2 or not all(1 <= value < 1e9 and value % 1 == 0 for value in numbers[:2]):
+        raise ValueError("the first line must begin with the numbers of jobs and machines")
+    return int(numbers[0]), int(numbers[1])
+
+
+def read_vallada_ruiz(path: Path) -> list[Instance]:
+    """`n m 1`, `m`, n lines of m pairs `machine time`, `SSD`, then for each k `Mk` and an n × n matrix."""
+    head, *parts = re.split(r"\bSSD\b", _text(path), flags=re.IGNORECASE)
+    if len(parts) != 1:
+        raise ValueError("expected one line with SSD, before the set-up times")
+    numbers = _numbers(head)
+    jobs, machines = _size(numbers)
+    if len(numbers) != 4 + 2 * jobs * machines:
+        raise ValueError(f"expected {jobs} lines of {machines} pairs of machine and time before SSD")
+    pairs = numbers[4:].reshape(jobs, machines, 2)
+    order = pairs[..., 0].argsort(axis=1)
+    wrong = (np.take_along_axis(pairs[..., 0], order, 1) != np.arange(machines)).any(axis=1)
+    if wrong.any():
+        raise ValueError(f"job {wrong.argmax()} must list each machine from 0 to {machines - 1} once")
+    _, *blocks = re.split(r"\b[Mm](\d+)\b", parts[0])
+    setups = {int(label): _numbers(block) for label, block in zip(blocks[::2], blocks[1::2], strict=True)}
+    for machine in range(machines):
+        if len(setups.get(machine, ())) != jobs * jobs or len(blocks) != 2 * machines:
+            raise ValueError(
+                f"expected M{machine} once, with {jobs} × {jobs} set-up times, among {machines} machines"
+            )
+    setup = [setups[machine].reshape(jobs, jobs) for machine in range(machines)]
+    return [Instance(np.take_along_axis(pairs[..., 1], order, 1), setup=setup)]

@@ -1,0 +1,80 @@
+"""Whether a schedule keeps to its instance."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from umdr.problem.arguments import Floats, Ints
+from umdr.problem.schedule import Schedule
+
+# Of the clock's size. Sums of many times carry more than one rounding error.
+_TOLERANCE = 1e-12
+
+
+def check(schedule: Schedule) -> list[str]:
+    """Every way in which the schedule breaks its instance, as sentences. A valid one has none.
+
+    A schedule with a `seed` is held to that seed's real times and breakdowns, and any other to the estimates.
+    """
+    if not isinstance(schedule, Schedule):
+        raise TypeError(f"check takes a Schedule, not a {type(schedule).__name__}")
+    slack = _TOLERANCE * np.maximum(abs(schedule.end), abs(schedule.start))
+    return [*_of_jobs(schedule, slack), *_of_machines(schedule, slack)]
+
+
+def _each(wrong: Any) -> list[int]:
+    return np.flatnonzero(wrong).tolist()
+
+
+def _of_jobs(schedule: Schedule, slack: Floats) -> Iterator[str]:
+    instance, start = schedule.instance, schedule.start
+    job, machine = instance.job_label, instance.machine_label
+    for j in _each(np.isinf(schedule.estimates)):
+        yield f"{job(j)} may not run on {machine(schedule.machine[j])}"
+    for what, earliest in (
+        ("its release", instance.release),
+        ("the clock", np.full(instance.jobs, instance.clock)),
+        ("its machine is ready", instance.ready[schedule.machine]),
+    ):
+        for j in _each(start + slack < earliest):
+            yield f"{job(j)} starts at {start[j]:.10g}, before {what} at {earliest[j]:.10g}"
+    if instance.precedence is not None:
+        first, later = instance.precedence.T
+        for a, b in instance.precedence[start[later] + slack[later] < schedule.end[first]].tolist():
+            yield f"{job(b)} starts at {start[b]:.10g}, before its predecessor {job(a)} ends"
+
+
+def _of_machines(schedule: Schedule, slack: Floats) -> Iterator[str]:
+    instance, start, end = schedule.instance, schedule.start, schedule.end
+    job, needed = instance.job_label, schedule.setup + schedule.durations
+    for i, jobs in enumerate(schedule.sequences()):
+        machine, stops = instance.machine_label(i), schedule.stops(i)
+        for a, b in _overlaps(jobs, start[jobs] + slack[jobs], end[jobs]):
+            yield f"{job(a)} and {job(b)} overlap on {machine}"
+        for j in jobs[_inside(stops, start[jobs] + slack[jobs])].tolist():
+            yield f"{job(j)} starts at {start[j]:.10g}, while {machine} is down"
+        for j in jobs[_inside(stops, end[jobs] - slack[jobs]) & (end[jobs] > start[jobs])].tolist():
+            yield f"{job(j)} ends at {end[j]:.10g}, while {machine} is down"
+        given = end[jobs] - start[jobs] - (_down_by(stops, end[jobs]) - _down_by(stops, start[jobs]))
+        for k in _each((abs(given - needed[jobs]) > 100 * slack[jobs]) & np.isfinite(needed[jobs])):
+            j = jobs[k]
+            yield f"{job(j)} gets {given[k]:.10g} of working time on {machine}, not {needed[j]:.10g}"
+
+
+def _overlaps(jobs: Ints, start: Floats, end: Floats) -> list[tuple[int, int]]:
+    """Each job that starts too early, with the earlier one that ends last."""
+    latest = np.maximum.accumulate(end)
+    holder = np.maximum.accumulate(np.where(end == latest, np.arange(len(jobs)), 0))
+    return [(jobs[holder[k]], jobs[k + 1]) for k in _each(start[1:] < latest[:-1])]
+
+
+def _inside(stops: Floats, moments: Floats) -> Any:
+    return np.searchsorted(stops.ravel(), moments, side="right") % 2 == 1
+
+
+def _down_by(stops: Floats, moments: Floats) -> Any:
+    if not len(stops):
+        return 0.0
+    lengths = np.stack([np.zeros(len(stops)), stops[:, 1] - stops[:, 0]], axis=1)
+    return np.interp(moments, stops.ravel(), lengths.cumsum())
