@@ -66,11 +66,12 @@ def train(minutes):
     model = MaskablePPO(
         PairPolicy,
         VecNormalize(envs, norm_obs=False),
-        learning_rate=lambda _: 2e-3 * max(end - time.monotonic(), 0) / (60 * minutes),
+        learning_rate=lambda _: 1e-3 * max(end - time.monotonic(), 0) / (60 * minutes),
         n_steps=64,
         batch_size=1024,
         n_epochs=2,
-        gae_lambda=0.9,
+        gamma=0.97,
+        gae_lambda=0.8,
         seed=0,
     )
     return model.learn(10**9, callback=lambda *_: time.monotonic() < end)

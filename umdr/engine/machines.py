@@ -14,7 +14,7 @@ from umdr.engine.state import Shops
 from umdr.problem import chance
 from umdr.problem.chance import REPAIR, UP, spell, time_factor
 from umdr.problem.criteria import POSITION, ROUNDING
-from umdr.problem.features import DOWNTIME, SETUPS, UNCERTAINTY
+from umdr.problem.features import SETUPS, UNCERTAINTY
 
 for _function in chance.mixed, chance.uniform, spell, time_factor:
     inline(_function)
@@ -58,16 +58,11 @@ def end_of_work(times: Any, window: int, moment: float, work: float) -> float:
 
 
 @inline
-def pause_on(shops: Shops, shop: Any, job: int, machine: int) -> float:
-    """The known downtime that the job would sit through if it were the machine's next."""
-    if not shop.features & DOWNTIME:
+def pause_in(times: Any, window: int, begins: float, work: float) -> float:
+    """How long `work` that begins then would sit through the windows from `times[window]` on."""
+    if (begins + work <= item(times, window)) | (work == inf):
         return 0.0
-    at = shop.machine_at + machine
-    window, begins = shop.times_at + item(shops.machine, at).window, max(item(shops.free, at), shop.clock)
-    work = setup_on(shops, shop, job, machine) + time_on(shops, shop, job, machine)
-    if (begins + work <= item(shops.times, window)) | (work == inf):
-        return 0.0
-    return max(end_of_work(shops.times, window, begins, work) - (begins + work), 0.0)
+    return max(end_of_work(times, window, begins, work) - (begins + work), 0.0)
 
 
 @inline

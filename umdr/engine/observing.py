@@ -23,6 +23,8 @@ Observations = NDArray[np.float32]
 Masks = NDArray[np.bool_]
 
 _CRITERIA_COUNT = len(CRITERIA)
+# Jobs behind the window must cost too, or an agent that discounts learns to keep them there.
+_JOBS_COSTED = 1000
 
 # One environment: the shop that it is running, and its last step.
 SEAT = record(floats="reward cost", ints="shop action masked done", scratch=(np.float64, _CRITERIA_COUNT))
@@ -67,11 +69,11 @@ def interpret(shops: Shops, stage: Stage) -> None:
 
 @inline
 def _cost(shops: Shops, shop: Any, totals: Floats) -> float:
-    """The score if each released job in view started now on its fastest machine, so waiting costs at once."""
+    """The score if each waiting job started now on its fastest machine, so that waiting costs at once."""
     add_machines(shops, shop)
     for criterion in range(_CRITERIA_COUNT):
         totals[criterion] = shop.totals[criterion]
-    for place in range(shop.head, shop.head + shop.shown):
+    for place in range(shop.head, min(shop.tail, shop.head + max(shop.shown, _JOBS_COSTED))):
         if is_released(shop, item(shops.queue, place)):
             job = item(shops.job, shop.job_at + item(shops.queue, place))
             add_job(shop, totals, job, shop.clock + job.pmin)

@@ -13,7 +13,7 @@ import numpy as np
 from umdr.engine.block import EVERYTHING, FASTEST_TOO, OWN_COLUMN, Block
 from umdr.engine.interpreter import cell, execute, register_size
 from umdr.engine.jit import inline, item, routine
-from umdr.engine.machines import pause_on, setup_on, time_on
+from umdr.engine.machines import pause_in, setup_on, time_on
 from umdr.engine.simd import LANES, float_at, four_columns, gather, indices, splat, store, where
 from umdr.engine.state import JOB, LINK, MACHINE, SHOP, Shops, word
 from umdr.engine.steps import is_idle
@@ -185,16 +185,22 @@ def _load_feature(shops: Shops, step: Any, block: Block, width: int, span: int) 
     registers, out, source = block.registers, step.out * register_size(width, span), step.a
     for x in range(width):
         shop = item(shops.shop, item(block.shop, x))
-        job, first = item(block.job, x) - shop.job_at, item(block.machine, x) - shop.machine_at
-        at = out + cell(x, 0, span)
-        if source == _SETUP:
-            for i in range(span):
-                registers[np.uint64(at + i * LANES)] = setup_on(shops, shop, job, first + i)
-        elif source == _PAUSE:
-            for i in range(span):
-                registers[np.uint64(at + i * LANES)] = pause_on(shops, shop, job, first + i)
-        else:
-            registers[out + x] = float_at(shops.link[shop.link_at + job], step.b) if shop.links else 0.0
+        job, first, at = item(block.job, x), item(block.machine, x), out + cell(x, 0, span)
+        if source == _LINK_FIELD:
+            link = shop.link_at + job - shop.job_at
+            registers[out + x] = float_at(shops.link[link], step.b) if shop.links else 0.0
+            continue
+        # The compiler cannot tell that stores leave these as they are, so they are read once here.
+        times, origin, now, own = shops.times, shop.times_at, shop.clock, item(block.times, x)
+        column, has_setups = origin + item(shops.job, job).family, shop.features & SETUPS
+        has_windows = shop.features & DOWNTIME
+        for i in range(span):
+            machine = item(shops.machine, first + i)
+            value = item(times, column + machine.setup_row) if has_setups else 0.0
+            if source == _PAUSE:
+                begins, work = max(item(shops.free, first + i), now), value + item(times, own + i)
+                value = pause_in(times, origin + machine.window, begins, work) if has_windows else 0.0
+            registers[np.uint64(at + i * LANES)] = value
 
 
 @inline

@@ -19,6 +19,7 @@ from umdr.problem.constraints import Labels
 from umdr.problem.instance import MAX_MACHINES, Instance
 
 _LEAST_ROOM = 256
+_SHOP_OPTIONS = {"setup", "family_names", "last_family", "initial_setup", "downtime", "ready", "clock"}
 
 
 class Dispatcher:
@@ -40,15 +41,7 @@ class Dispatcher:
         self.policy = loading.policy(policy)
         if self.policy.horizon:
             raise ValueError("this policy looks at jobs before their release, which a live shop cannot show")
-        if extra := set(shop) - {
-            "setup",
-            "family_names",
-            "last_family",
-            "initial_setup",
-            "downtime",
-            "ready",
-            "clock",
-        }:
+        if extra := set(shop) - _SHOP_OPTIONS:
             raise TypeError(f"{', '.join(sorted(extra))}: not an option of a Dispatcher")
         names: Any = None if isinstance(machines, Integral) else machines
         count = whole_number("machines", machines if names is None else len(names), 1, MAX_MACHINES)
@@ -62,6 +55,7 @@ class Dispatcher:
         )
         self._shops = live.empty_shop(self._template, _LEAST_ROOM)
         self.clock = self._template.clock
+        live.can_start(self._shops, self.clock)
         self._sums, self._arrived = np.zeros(2), 0
         self._memory: dict[Any, Any] = {}
         self._place: dict[Hashable, int] = {}  # Of the jobs that have not started.

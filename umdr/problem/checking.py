@@ -52,9 +52,10 @@ def _of_machines(schedule: Schedule, slack: Floats) -> Iterator[str]:
         machine, stops = instance.machine_label(i), schedule.stops(i)
         for a, b in _overlaps(jobs, start[jobs] + slack[jobs], end[jobs]):
             yield f"{job(a)} and {job(b)} overlap on {machine}"
-        for j in jobs[_inside(stops, start[jobs] + slack[jobs])].tolist():
+        for j in jobs[_inside(stops, start[jobs]) & _inside(stops, start[jobs] + slack[jobs])].tolist():
             yield f"{job(j)} starts at {start[j]:.10g}, while {machine} is down"
-        for j in jobs[_inside(stops, end[jobs] - slack[jobs]) & (end[jobs] > start[jobs])].tolist():
+        ends_inside = _inside(stops, end[jobs] - slack[jobs]) & (end[jobs] - slack[jobs] > start[jobs])
+        for j in jobs[ends_inside].tolist():
             yield f"{job(j)} ends at {end[j]:.10g}, while {machine} is down"
         given = end[jobs] - start[jobs] - (_down_by(stops, end[jobs]) - _down_by(stops, start[jobs]))
         for k in _each((abs(given - needed[jobs]) > 100 * slack[jobs]) & np.isfinite(needed[jobs])):
