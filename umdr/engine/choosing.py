@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from umdr.engine.block import Block, padded
 from umdr.engine.interpreter import WORST, cell, rankable, register_size, value_of
-from umdr.engine.jit import inline, item, routine
+from umdr.engine.jit import inline, item
 from umdr.engine.simd import LANES, bits, load, splat, store, where
 from umdr.engine.state import Shops
 from umdr.engine.terminals import evaluate, language_for, reach
@@ -86,7 +86,7 @@ def clear_choice(shop: Any) -> None:
     shop.chosen_job, shop.chosen_value = -1, inf
 
 
-@routine
+@inline
 def choose(shops: Shops, code: Code, block: Block, count: int, span: int) -> None:
     """Make the choice of every shop in the block's first `count` rows."""
     registers, notes, width = block.registers, block.notes, padded(block, count)

@@ -107,7 +107,7 @@ def inline(function: F) -> F:
 
 
 def routine(function: F) -> F:
-    """Like `inline`, for a large or rarely called function that should stay a call."""
+    """Like `inline`, for a function that should stay a call. A call copies `Shops`, so it must do much."""
     return register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 

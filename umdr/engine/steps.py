@@ -7,7 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from umdr.engine import links
-from umdr.engine.jit import inline, item, routine
+from umdr.engine.jit import inline, item
 from umdr.engine.machines import occupy, refresh, time_on
 from umdr.engine.scoring import add_job
 from umdr.engine.simd import LANES, bits, load, shift_up, splat
@@ -78,7 +78,7 @@ def can_start_any(shops: Shops, shop: Any) -> bool:
     return False
 
 
-@routine
+@inline
 def oldest_on_fastest(shops: Shops, shop: Any) -> tuple[int, int]:
     """The oldest job that can start, and its fastest idle machine."""
     for place in range(shop.head, shop.head + shop.shown):
@@ -117,7 +117,7 @@ def look_around(shops: Shops, shop: Any) -> bool:
     return shop.shown > 0 and can_start_any(shops, shop)
 
 
-@routine
+@inline
 def _advance_by_events(shops: Shops, shop: Any) -> None:
     if shop.waits:
         latest = 0.0
@@ -156,7 +156,7 @@ def advance(shops: Shops, shop: Any) -> None:
             return
 
 
-@routine
+@inline
 def _start_in_real_shop(shops: Shops, shop: Any, j: int, machine: int, begins: float) -> tuple[float, float]:
     start, end = occupy(shops, shop, j, machine, begins)
     shop.stalls = 0
