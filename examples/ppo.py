@@ -59,6 +59,11 @@ class PairPolicy(MaskableActorCriticPolicy):
         self.action_net, self.value_net = nn.Identity(), nn.Linear(WIDTH, 1)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1))
 
+    def _predict(self, observation, deterministic=False, action_masks=None):
+        # Starting spreads its odds over many pairs, so the likeliest single action is too often to wait.
+        odds = self.get_distribution(observation, action_masks).distribution.probs
+        return torch.where(odds[:, -1] > 0.5, odds.shape[1] - 1, odds[:, :-1].argmax(dim=1))
+
 
 def train(minutes):
     end = time.monotonic() + 60 * minutes
@@ -66,12 +71,12 @@ def train(minutes):
     model = MaskablePPO(
         PairPolicy,
         VecNormalize(envs, norm_obs=False),
-        learning_rate=lambda _: 1e-3 * max(end - time.monotonic(), 0) / (60 * minutes),
+        learning_rate=lambda _: 7e-4 * max(end - time.monotonic(), 0) / (60 * minutes),
         n_steps=64,
         batch_size=1024,
         n_epochs=2,
-        gamma=0.97,
-        gae_lambda=0.8,
+        gamma=1.0,  # With a discount, idling pays: it puts costs off.
+        gae_lambda=0.9,
         seed=0,
     )
     return model.learn(10**9, callback=lambda *_: time.monotonic() < end)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import umdr
-from umdr.engine.terminals import LANGUAGE
+from umdr.engine.terminals import LANGUAGE, STATIC_TERMINALS
 from umdr.expressions.language import FUNCTIONS
 from umdr.search.gp.trees import Primitives
 
@@ -20,7 +20,12 @@ ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("UMDR_DATA", ROOT.parent / "shared" / "data"))
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the outside data is absent (see docs/data.md)")
 
-PRIMITIVES = Primitives(tuple(LANGUAGE.terminals), tuple(FUNCTIONS), 3, (-3.0, 3.0))
+PRIMITIVES = Primitives(
+    tuple(name for name in LANGUAGE.terminals if name not in STATIC_TERMINALS),
+    tuple(FUNCTIONS),
+    3,
+    (-3.0, 3.0),
+)
 
 
 def random_rule(seed):

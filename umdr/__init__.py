@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from umdr.problem.replanning import remainder
     from umdr.problem.schedule import Schedule
     from umdr.search.evolving import evolve
+    from umdr.search.solving import solve
 
 __all__ = [
     "Dispatcher",
@@ -34,6 +35,7 @@ __all__ = [
     "read",
     "read_all",
     "remainder",
+    "solve",
 ]
 
 # Names load on first use, because importing numba takes longer than all the rest.
@@ -49,6 +51,7 @@ _HOMES = {
     "evaluate": "policies.dispatching",
     "evolve": "search.evolving",
     "generate": "problem.generator",
+    "solve": "search.solving",
     "policy": "policies.loading",
     "read": "files.reading",
     "read_all": "files.reading",

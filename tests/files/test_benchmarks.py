@@ -20,3 +20,12 @@ def test_a_damaged_vallada_ruiz_file(tmp_path, old, new, message):
     (tmp_path / "a.txt").write_text(VALLADA_RUIZ.replace(old, new))
     with pytest.raises(ValueError, match=f"a.txt: .*{message}"):
         umdr.read(tmp_path / "a.txt")
+
+
+def test_orlib_and_braun(tmp_path):
+    (tmp_path / "wt2.txt").write_text("4 5\n1 2\n6 7\n" * 125)
+    assert umdr.read_all(tmp_path / "wt2.txt") == [umdr.Instance([[4], [5]], due=[6, 7], weight=[1, 2])] * 125
+    (tmp_path / "etc").write_text("2 2 0\n1.5\n2\n3\n4\n")
+    assert umdr.read(tmp_path / "etc", format="braun") == umdr.Instance([[1.5, 2], [3, 4]])
+    (tmp_path / "u_c_hihi.0").write_text("7\n" * 8192)
+    assert umdr.read(tmp_path / "u_c_hihi.0").processing.shape == (512, 16)

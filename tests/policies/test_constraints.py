@@ -9,13 +9,21 @@ from tests import reference
 from tests.helpers import COMBINATIONS, play, random_rule, real_instance, rows
 from tests.policies.test_agent import erratic
 from tests.policies.test_policy import Scripted, shortest_pair
-from umdr.policies import Agent
+from umdr.policies import Agent, Iterative, LookAhead, Rollout
 from umdr.policies.manual import MANUAL_RULES
 
 _EVERYTHING = {"machines": 4, "window": 14, "setup": 1, "downtime": 0.1, "precedence": 0.1}
 POLICIES = {
     **{name: umdr.policy(name) for name in MANUAL_RULES},
     **{f"random rule {seed}": random_rule(seed) for seed in range(40)},
+    "static-atc": umdr.policy("static-atc"),
+    "look-ahead": LookAhead(umdr.Rule("ct + AR + SL - FLDL", "ct + AR"), 3),
+    "look-ahead by factor": LookAhead(umdr.Rule("ct + AR + NSHORT", "ct"), factor=0.3),
+    "iterative": Iterative(umdr.Rule("ct + SL - 3 * INDTARD * ISLATE", "ct")),
+    "iterative look-ahead": LookAhead(Iterative(umdr.Rule("ct + 2 * AR - INDWTARD", "ct")), 2),
+    "rollout": Rollout("atc"),
+    "rollout of look-ahead": Rollout(LookAhead(umdr.Rule("ct + 2 * AR + FUTLATE", "ct"), 4), 0),
+    "rollout of iterative": Rollout(Iterative(umdr.Rule("ct - INDTARD", "ct")), 1),
     "python": Scripted(shortest_pair),
     "agent": Agent(erratic, gym.make("UnrelatedMachines-v0", **_EVERYTHING)),
 }
@@ -75,7 +83,7 @@ def test_schedules_are_valid_and_scored_alike_everywhere(policy, cases):
         schedule = umdr.dispatch(instance, policy, mix, seed=5 + k)
         assert umdr.check(schedule) == []
         assert schedule.score(mix) == pytest.approx(score)
-        conditions = "static" if policy.horizon or k % 2 else "dynamic"
+        conditions = "static" if policy._needs or k % 2 else "dynamic"
         assert play(policy, instance, 5 + k, criterion=mix, conditions=conditions)[0] == schedule
         if type(policy) is umdr.Rule or policy in map(umdr.policy, MANUAL_RULES):
             expected = np.array(reference.simulate(instance, policy, 5 + k))
@@ -83,7 +91,7 @@ def test_schedules_are_valid_and_scored_alike_everywhere(policy, cases):
 
 
 def test_a_live_dispatcher_that_knows_no_future_decides_the_same(policy, cases):
-    if policy.horizon:
+    if policy._needs:
         with pytest.raises(ValueError, match="live shop"):
             umdr.Dispatcher(policy, 2)
         return

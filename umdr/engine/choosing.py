@@ -9,9 +9,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from umdr.engine.block import Block, padded
 from umdr.engine.interpreter import WORST, cell, rankable, register_size, value_of
 from umdr.engine.jit import inline, item
+from umdr.engine.loading import evaluate
 from umdr.engine.simd import LANES, bits, load, splat, store, where
 from umdr.engine.state import Shops
-from umdr.engine.terminals import evaluate, language_for, reach
+from umdr.engine.terminals import language_for, reach
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.language import Expression
 

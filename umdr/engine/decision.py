@@ -11,10 +11,11 @@ from umdr.engine.block import EVERYTHING, Block, add_rows, make_block, padded
 from umdr.engine.horizon import Horizon
 from umdr.engine.interpreter import value_of
 from umdr.engine.jit import kernel
+from umdr.engine.loading import evaluate
 from umdr.engine.running import decide
 from umdr.engine.state import Shops
-from umdr.engine.steps import advance, carry_out, is_idle, is_legal, latest_visible, may_wait
-from umdr.engine.terminals import LANGUAGE, evaluate, language_for
+from umdr.engine.steps import advance, carry_out, is_idle, is_legal, may_wait, narrow
+from umdr.engine.terminals import LANGUAGE, language_for, reads_future
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.parsing import parse
 from umdr.problem.arguments import Floats, Ints, frozen
@@ -36,11 +37,14 @@ class Decision:
     `decision["pt"]` is a terminal, or any expression, as a visible jobs × machines array.
     """
 
-    def __init__(self, shops: Shops, k: int, horizon: Horizon, memory: dict[Any, Any]) -> None:
+    def __init__(
+        self, shops: Shops, k: int, horizon: Horizon, memory: dict[Any, Any], is_static: bool = False
+    ) -> None:
         # The view has a shop record of its own, cut down to what this policy may see.
         self._shops = Shops(shops.shop.take([k]), *shops[1:])
         self._record = self._shops.shop[0]
         self.memory, self._features = memory, int(self._record["features"])
+        self._is_static = is_static
         self.clock = float(self._record["clock"])
         if self._record["looks_ahead"]:
             horizon.apply(self._shops)
@@ -74,7 +78,15 @@ class Decision:
         return self._options[2]
 
     def __getitem__(self, expression: str) -> Floats:
-        return self._values(_compiled(expression, self._features))[0]
+        code, is_static = _compiled(expression, self._features)
+        if is_static and not self._is_static:
+            raise ValueError(f"{expression!r} reads future jobs, so the policy must set is_static = True")
+        return self._values(code)[0]
+
+    def _for(self, policy: Any, key: object, shops: Shops | None = None) -> "Decision":
+        """The view of a policy inside this one's, which keeps its own memory under `key`."""
+        memory = self.memory.setdefault(key, {})
+        return Decision(shops or self._shops, 0, policy.horizon, memory, policy.is_static)
 
     def _values(self, code: Code) -> Floats:
         """Results × visible jobs × machines of one section of code."""
@@ -122,8 +134,9 @@ class Decision:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(expression: str, features: int) -> Code:
-    return assemble(Section(language_for(features), [parse(expression, LANGUAGE.terminals)]).instructions())
+def _compiled(expression: str, features: int) -> tuple[Code, bool]:
+    tokens = parse(expression, LANGUAGE.terminals)
+    return assemble(Section(language_for(features), [tokens]).instructions()), reads_future(tokens)
 
 
 @kernel
@@ -139,13 +152,7 @@ def proceed(shops: Shops, k: int, acts: bool, position: int, machine: int) -> bo
 
 @kernel
 def _narrow(shops: Shops) -> None:
-    shop = shops.shop[0]
-    horizon = latest_visible(shops, shop)
-    while shops.job[shop.job_at + shops.queue[shop.head + shop.shown - 1]].release > horizon:
-        shop.shown -= 1
-    while shops.job[shop.job_at + shop.admitted - 1].release > horizon:
-        shop.admitted -= 1
-    shop.tail = shop.head + shop.shown
+    narrow(shops, shops.shop[0])
 
 
 @kernel

@@ -30,7 +30,9 @@ class Horizon:
 
     def apply(self, shops: Shops) -> None:
         shop = shops.shop
-        shop["horizon_jobs"], shop["horizon_share"], shop["looks_ahead"] = self.jobs, self.share, bool(self)
+        shop["horizon_jobs"], shop["horizon_share"], shop["may_commit"] = self.jobs, self.share, bool(self)
+        shop["visible"] = shop["released"]
+        shop["looks_ahead"] |= bool(self)
 
 
 ONLINE, STATIC = Horizon(), Horizon(share=1.0)

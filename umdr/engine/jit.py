@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import inspect
 import sys
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
@@ -86,6 +88,29 @@ class _SourcesCache(FunctionCache):
         return self._load_overload(signature, context)
 
 
+class _Pause:
+    """The time so far in which some kernel was being compiled or loaded."""
+
+    seconds = 0.0
+
+
+def work_clock() -> float:
+    """Seconds, which time limits count. They leave out compiling, so a first run does as much as any."""
+    return time.perf_counter() - _Pause.seconds
+
+
+def _off_the_clock(compile_kernel: Callable[..., Any]) -> Callable[..., Any]:
+    def paused(signature: Any) -> Any:
+        with global_compiler_lock:
+            before = work_clock()
+            try:
+                return compile_kernel(signature)
+            finally:
+                _Pause.seconds = time.perf_counter() - before
+
+    return paused
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL."""
     dispatcher = njit(nogil=True, **_OPTIONS)(function)
@@ -98,6 +123,7 @@ def kernel(function: F) -> F:
         return compile_afresh(*signature)
 
     dispatcher._compiler.compile = compile_aloud
+    dispatcher.compile = _off_the_clock(dispatcher.compile)
     return dispatcher
 
 

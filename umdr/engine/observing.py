@@ -10,11 +10,11 @@ from umdr.engine.block import BLOCK_PAIRS, EVERYTHING, Block, add_rows, make_blo
 from umdr.engine.interpreter import cell, register_size
 from umdr.engine.jit import inline, item, kernel
 from umdr.engine.layout import Layout, code_for
+from umdr.engine.loading import evaluate
 from umdr.engine.machines import time_on
 from umdr.engine.scoring import add_job, add_machines, weighted
 from umdr.engine.state import Records, Shops, record
 from umdr.engine.steps import advance, carry_out, is_legal, is_released, may_wait, oldest_on_fastest
-from umdr.engine.terminals import evaluate
 from umdr.expressions.compiling import Code
 from umdr.problem.arguments import Floats
 from umdr.problem.criteria import CRITERIA

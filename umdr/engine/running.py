@@ -5,6 +5,7 @@ import numpy as np
 from umdr.engine.block import BLOCK_PAIRS, Block, add_rows, fits, make_block
 from umdr.engine.choosing import choose, clear_choice
 from umdr.engine.jit import item, kernel
+from umdr.engine.scoring import give_up_if_beaten
 from umdr.engine.state import Shops
 from umdr.engine.steps import advance, carry_out, is_released
 from umdr.engine.threads import checkpoint
@@ -69,6 +70,8 @@ def _run(shops: Shops, code: Code, block: Block, active: Ints, pairs: int, acts:
                 shop.chosen_job = -1
             if acts:
                 carry_out(shops, shop, shop.chosen_job, shop.chosen_machine)
+                if shop.cutoff and shop.chosen_job >= 0:
+                    give_up_if_beaten(shops, shop, shop.chosen_job)
             if shop.left == 0 or not acts:
                 active[first], active[place] = active[place], active[first]
                 first += 1

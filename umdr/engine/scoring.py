@@ -10,7 +10,7 @@ from umdr.engine.jit import inline, kernel
 from umdr.engine.simd import float_at
 from umdr.engine.state import JOB, Shops, word
 from umdr.problem.arguments import Floats
-from umdr.problem.criteria import CRITERIA, POSITION, shaped
+from umdr.problem.criteria import BEFORE, CRITERIA, POSITION, shaped
 
 inline(shaped)
 
@@ -53,6 +53,19 @@ def add_job(shop: Any, totals: Floats, job: Any, end: float) -> None:
 
 
 @inline
+def least_cost(shop: Any, job: Any) -> float:
+    """The least that a job can add to the shop's score."""
+    cost = 0.0
+    for term in range(np.uint64(shop.first_term), np.uint64(shop.term_stop)):
+        if not _TERMS[term, 1] and _TERMS[term, 2] != BEFORE:
+            date, weight = _field(job, _TERMS[term, 3], 0.0), _field(job, _TERMS[term, 4], 1.0)
+            cost += (
+                shop.scale[_TERMS[term, 0]] * weight * shaped(_TERMS[term, 2], job.release + job.pmin, date)
+            )
+    return cost
+
+
+@inline
 def add_machines(shops: Shops, shop: Any) -> None:
     """Bring the criteria that are about machines up to date."""
     least, most = inf, 0.0
@@ -69,12 +82,20 @@ def weighted(shop: Any, totals: Floats) -> float:
     return score
 
 
+@inline
+def give_up_if_beaten(shops: Shops, shop: Any, started: int) -> None:
+    """End a run that cannot get under its cutoff now that a job has started. It scores `inf`."""
+    shop.owed -= least_cost(shop, shops.job[shop.job_at + started])
+    if weighted(shop, shop.totals) + shop.owed >= shop.cutoff:
+        shop.left, shop.owed = 0, inf
+
+
 @kernel
 def _score_all(shops: Shops, out: Floats) -> None:
     for k in range(len(out)):
         shop = shops.shop[k]
         add_machines(shops, shop)
-        out[k] = weighted(shop, shop.totals)
+        out[k] = weighted(shop, shop.totals) if shop.owed < inf else inf
 
 
 def scores(shops: Shops) -> Floats:

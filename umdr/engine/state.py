@@ -32,12 +32,16 @@ def word(kind: np.dtype[Any], field: str) -> int:
 SHOP = record(
     floats="clock next_release chosen_value "
     "horizon_share noise next_event next_unblocking "
+    "cutoff owed "  # A run with a cutoff stops once its score, with the least that is still owed, reaches it.
+    "was_late lateness tardiness "  # Of an iterative rule's previous pass, whose ends stay in the slots.
     "memory",  # The one number that a rule may carry from decision to decision.
     ints="jobs machines job_at times_at times_size releases_at machine_at slot_at "
     "head tail "  # The waiting jobs are queue[head:tail], in release order.
     "shown "  # How many of them the policy sees: at most `window`.
     "window released left "
-    "horizon_jobs looks_ahead admitted "  # Jobs before `admitted` have come inside the horizon.
+    "horizon_jobs may_commit visible "  # Jobs before `visible` are inside the horizon.
+    "looks_ahead admitted "  # The same for the widest horizon that the shop has had.
+    "passes "
     "waits "  # The last decision was to wait.
     "just_taken "  # The machine that the last decision made busy, or -1 if anything has happened since.
     "restricted "  # Some job may not run on some machine.
@@ -58,6 +62,7 @@ MACHINE = record(
     ints="breakdowns "
     "window setups_at setup_row",  # Its next window, its set-up matrix and the row that now applies.
 )
+# Once a job has a machine, `competed_at` is when that was decided.
 SLOT = record(floats="start end competed_at", ints="machine order")
 JOB = record(
     floats="release due weight earliness_weight completion_weight pmin pavg "
@@ -134,17 +139,29 @@ def _collect(selections: Sequence[tuple[Shops, Sequence[int] | Ints]], arrays: d
         filled, width = 0, out.itemsize
         for (shops, _), own in zip(selections, chosen, strict=True):
             starts, sizes = own[pointers[0]] * width, own[size] * width
-            filled = _append(_bytes(out), filled, _bytes(getattr(shops, name)), starts, sizes)
+            _copy_parts(_bytes(out), _bytes(getattr(shops, name)), filled + offsets(sizes), starts, sizes)
+            filled += sizes.sum()
         parts[name] = out
     return selections[0][0]._replace(shop=after, **parts)
 
 
+def overwrite(shops: Shops, which: Ints, source: Shops, rows: Ints) -> None:
+    """Give some shops the state of others that run the same instances."""
+    own, other = shops.shop.take(which), source.shop.take(rows)
+    after = _clone(other)
+    for name, (size, pointers, _) in _CHANGING.items():
+        out, width = _bytes(getattr(shops, name)), getattr(shops, name).itemsize
+        places = (own[pointers[0]] * width, other[pointers[0]] * width, own[size] * width)
+        _copy_parts(out, _bytes(getattr(source, name)), *places)
+        for pointer in pointers:
+            after[pointer] = other[pointer] + own[pointers[0]] - other[pointers[0]]
+    shops.shop.put(which, after)
+
+
 @kernel
-def _append(out: Any, filled: int, source: Any, starts: Ints, sizes: Ints) -> int:
+def _copy_parts(out: Any, source: Any, targets: Ints, starts: Ints, sizes: Ints) -> None:
     for k in range(len(starts)):
-        copy_items(out, filled, source, starts[k], sizes[k])
-        filled += sizes[k]
-    return filled
+        copy_items(out, targets[k], source, starts[k], sizes[k])
 
 
 def _bytes(array: Records) -> NDArray[np.uint8]:

@@ -32,7 +32,7 @@ def is_released(shop: Any, job: int) -> bool:
 def is_legal(shops: Shops, shop: Any, job: int, machine: int) -> bool:
     """Whether a visible job may be given to a machine. With look-ahead, a busy one takes it later."""
     return time_on(shops, shop, job, machine) < inf and (
-        shop.looks_ahead != 0 or is_idle(shops, shop, machine)
+        shop.may_commit != 0 or is_idle(shops, shop, machine)
     )
 
 
@@ -92,6 +92,24 @@ def oldest_on_fastest(shops: Shops, shop: Any) -> tuple[int, int]:
 
 
 @inline
+def _look_ahead(shops: Shops, shop: Any) -> None:
+    shop.visible = _released_by(shops, shop, latest_visible(shops, shop), shop.visible)
+
+
+@inline
+def _hide_distant(shops: Shops, shop: Any) -> None:
+    while shop.shown and item(shops.queue, shop.head + shop.shown - 1) >= shop.visible:
+        shop.shown -= 1
+
+
+@inline
+def narrow(shops: Shops, shop: Any) -> None:
+    """Show no more than a horizon that has just been applied."""
+    _look_ahead(shops, shop)
+    _hide_distant(shops, shop)
+
+
+@inline
 def _arrive(shops: Shops, shop: Any, now: float, is_linked: bool) -> None:
     """Set the clock, and take in the jobs that have come into view."""
     shop.just_taken |= -np.int64(now > shop.clock)
@@ -99,12 +117,15 @@ def _arrive(shops: Shops, shop: Any, now: float, is_linked: bool) -> None:
     shop.released = admitted = _released_by(shops, shop, now, before)
     shop.next_release = item(shops.times, shop.releases_at + admitted)
     if shop.looks_ahead:
-        admitted = _released_by(shops, shop, latest_visible(shops, shop), shop.admitted)
+        _look_ahead(shops, shop)
+        admitted = max(shop.visible, shop.admitted)
     if is_linked:
         links.admit(shops, shop, before, admitted)
     else:
         shop.tail = shop.slot_at + admitted
     shop.admitted, shop.shown = admitted, min(shop.tail - shop.head, shop.window)
+    if shop.looks_ahead:
+        _hide_distant(shops, shop)
 
 
 @inline
@@ -195,4 +216,5 @@ def carry_out(shops: Shops, shop: Any, j: int, machine_index: int) -> None:
     machine.work += time
     shop.just_taken = machine_index if item(shops.free, at) > shop.clock else -1
     slot.machine, slot.start, slot.end, slot.order = machine_index, start, end, -shop.left
+    slot.competed_at = shop.clock
     add_job(shop, shop.totals, job, end)

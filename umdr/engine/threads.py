@@ -5,12 +5,12 @@ import itertools
 import math
 import os
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
+from umdr.engine.jit import work_clock
 from umdr.problem.arguments import whole_number
 
 T = TypeVar("T")
@@ -23,16 +23,17 @@ class OutOfTime(Exception):
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _cancellations: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancellations", default=())
+_workers: ContextVar[int | None] = ContextVar("workers", default=None)
 
 
 def checkpoint() -> None:
-    if time.perf_counter() > _deadline.get() or any(event.is_set() for event in _cancellations.get()):
+    if work_clock() > _deadline.get() or any(event.is_set() for event in _cancellations.get()):
         raise OutOfTime
 
 
 @contextlib.contextmanager
 def deadline(moment: float) -> Iterator[None]:
-    """Make checkpoints raise once `time.perf_counter()` is past `moment`."""
+    """Make checkpoints raise once `work_clock()` is past `moment`."""
     token = _deadline.set(min(moment, _deadline.get()))
     try:
         yield
@@ -41,7 +42,8 @@ def deadline(moment: float) -> Iterator[None]:
 
 
 def worker_count(workers: int | None) -> int:
-    """`workers`, checked; by default the cores that this process may use."""
+    """`workers`, checked; by default those left to the work in hand, or all the process' cores."""
+    workers = _workers.get() if workers is None else workers
     if workers is not None:
         return whole_number("workers", workers, 1, 4096)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -53,8 +55,14 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], workers: int) -
     No thread outlives the call, so forking afterwards is safe.
     """
     helpers = min(workers, len(items)) - 1
-    if helpers < 1:
-        return [function(item) for item in items]
+    token = _workers.set(max(1, workers // max(len(items), 1)))
+    try:
+        return _shared_out(function, items, helpers) if helpers > 0 else [function(item) for item in items]
+    finally:
+        _workers.reset(token)
+
+
+def _shared_out(function: Callable[[T], R], items: Sequence[T], helpers: int) -> list[R]:
     results: list[Any] = [None] * len(items)
     positions, cancelled = itertools.count(), threading.Event()
     errors: list[BaseException] = []

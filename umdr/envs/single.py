@@ -10,7 +10,6 @@ from gymnasium.error import InvalidAction, ResetNeeded
 
 from umdr import plots
 from umdr.engine import observing
-from umdr.engine.decision import Decision
 from umdr.engine.jit import bound
 from umdr.engine.observing import OBSERVE_ONLY, Masks, Observations, make_stage
 from umdr.engine.packing import schedule_of, slots_of
@@ -139,13 +138,12 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
         """What `policy.act(env)` returns."""
         if not self._is_running:
             raise ResetNeeded("no episode is running; call reset()")
-        if not self.layout.horizon.covers(policy.horizon):
+        if not self.layout.horizon.covers(policy._needs):
             raise ValueError(
-                f"the policy needs {policy.horizon}, which is more than this environment shows; "
+                f"the policy needs {policy._needs}, which is more than this environment shows; "
                 'make it with look_ahead= or conditions="static"'
             )
-        decision = Decision(self._shops, 0, policy.horizon, self._memory_of(policy))
-        position, machine = decision._position_of(policy.decide(decision))
+        position, machine = policy._ask(self._shops, 0, self._memory_of(policy))
         return self._actions - 1 if position < 0 else position * self.layout.machines + machine
 
     def _memory_of(self, policy: Policy) -> dict[Any, Any]:

@@ -9,6 +9,8 @@ from umdr.files.documents import MAX_FILE_BYTES, read_bytes
 from umdr.problem.arguments import Floats
 from umdr.problem.instance import Instance
 
+BRAUN_SIZE, ORLIB_COUNT = (512, 16), 125
+
 
 def _text(path: Path) -> str:
     return read_bytes(path, MAX_FILE_BYTES).decode("utf-8-sig")
@@ -47,3 +49,28 @@ def read_vallada_ruiz(path: Path) -> list[Instance]:
             )
     setup = [setups[machine].reshape(jobs, jobs) for machine in range(machines)]
     return [Instance(np.take_along_axis(pairs[..., 1], order, 1), setup=setup)]
+
+
+def read_braun(path: Path) -> list[Instance]:
+    """`n m 0`, then the times job by job. Without that line, the original 512 jobs × 16 machines."""
+    first, _, rest = _text(path).strip().partition("\n")
+    header, times = _numbers(first), _numbers(rest)
+    if len(header) == 3 and header[2] == 0:
+        jobs, machines = _size(header)
+    else:
+        (jobs, machines), times = BRAUN_SIZE, np.append(header, times)
+    if len(times) != jobs * machines:
+        raise ValueError(
+            f"expected the times of {jobs} jobs on {machines} machines, found {len(times):,} numbers"
+        )
+    return [Instance(times.reshape(jobs, machines))]
+
+
+def read_orlib(path: Path) -> list[Instance]:
+    """125 instances on one machine, each as n times, n weights and n due dates."""
+    numbers = _numbers(_text(path))
+    if not len(numbers) or len(numbers) % (3 * ORLIB_COUNT):
+        raise ValueError(
+            f"its {len(numbers):,} numbers are not {ORLIB_COUNT} instances of times, weights and due dates"
+        )
+    return [Instance(p[:, None], due=due, weight=w) for p, w, due in numbers.reshape(ORLIB_COUNT, 3, -1)]

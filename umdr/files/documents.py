@@ -71,5 +71,5 @@ def naming(subject: object) -> Iterator[None]:
     """Begin the message of any `ValueError` or `TypeError` in the block with `subject`."""
     try:
         yield
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise ValueError(f"{subject}: {error}") from None

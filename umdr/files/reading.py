@@ -8,7 +8,12 @@ from umdr.files.documents import MAX_FILE_BYTES, PathLike, naming, read_bytes
 from umdr.problem.arguments import one_of
 from umdr.problem.instance import Instance
 
-_READERS = {"ecf": ecf.read_instances, "vallada-ruiz": benchmarks.read_vallada_ruiz}
+_READERS = {
+    "ecf": ecf.read_instances,
+    "vallada-ruiz": benchmarks.read_vallada_ruiz,
+    "orlib": benchmarks.read_orlib,
+    "braun": benchmarks.read_braun,
+}
 
 
 def read_all(path: PathLike, *, format: str | None = None) -> list[Instance]:
@@ -36,4 +41,8 @@ def read(path: PathLike, *, format: str | None = None) -> Instance:
 def _format_of(path: Path) -> str:
     if re.search(rb"(?im)^\s*SSD\s*$", read_bytes(path, MAX_FILE_BYTES)):
         return "vallada-ruiz"
+    if re.fullmatch(r"wt\d+\.txt", path.name.lower()):
+        return "orlib"
+    if re.match(r"u_[cis]_(hi|lo){2}\.", path.name.lower()):
+        return "braun"
     raise ValueError(f"its format is not clear; name one of {', '.join(_READERS)}")

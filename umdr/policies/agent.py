@@ -103,12 +103,13 @@ class Agent(Policy):
         """Many shops at a time, since a network answers a batch almost as fast as one."""
         self.layout.apply(shops)
         order, size = np.argsort(shops.shop["machines"]), max(1, _VALUES_IN_A_BATCH // self.layout.size)
+        order = order[shops.shop["left"][order] > 0]
         for first in range(0, len(order), size):
             stage = make_stage(self.layout, len(order[first : first + size]))
             stage.seats["shop"], stage.seats["action"] = order[first : first + size], OBSERVE_ONLY
-            self._finish(shops, stage)
+            self._play(shops, stage)
 
-    def _finish(self, shops: Shops, stage: Stage) -> None:
+    def _play(self, shops: Shops, stage: Stage) -> None:
         while True:
             checkpoint()
             observations, masks, ended = step_all(shops, stage, self.layout)

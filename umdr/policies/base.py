@@ -1,11 +1,14 @@
 """What every policy is."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from umdr.engine.decision import Choice, Decision, proceed
-from umdr.engine.horizon import ONLINE, Horizon
+from umdr.engine.horizon import ONLINE, STATIC, Horizon
 from umdr.engine.state import Shops
 from umdr.engine.threads import checkpoint
 from umdr.files.documents import PathLike, save_document
@@ -16,11 +19,14 @@ class Policy(ABC):
     """Decides which job starts on which machine. A subclass writes `decide`, and nothing else.
 
     A policy must not change while it runs, because episodes share it. What it needs to remember goes
-    in `decision.memory`. To see jobs before their release, it sets `horizon`.
+    in `decision.memory`. To see jobs before their release, it sets `horizon`. To read the terminals
+    about jobs past that, it sets `is_static`.
     """
 
     horizon: Horizon = ONLINE
+    is_static = False
     _is_compiled = False  # Only then do threads help.
+    _effort = 1  # Roughly how many runs of a rule one of its own costs.
 
     @abstractmethod
     def decide(self, decision: Decision) -> Choice:
@@ -42,16 +48,38 @@ class Policy(ABC):
     def _check(self, instances: Sequence[Instance]) -> None:  # noqa: B027
         """Raise if the policy cannot run on one of the instances."""
 
+    @property
+    def _needs(self) -> Horizon:
+        """How much of the future it must be allowed to know."""
+        return STATIC if self.is_static else self.horizon
+
+    def _widened(self, horizon: Horizon) -> "Policy":
+        """The same policy, shown more."""
+        return self._changed(horizon=self.horizon | horizon)
+
+    def _changed(self, **attributes: Any) -> "Policy":
+        twin = copy.copy(self)
+        twin.__dict__.update(attributes)
+        return twin
+
+    def _ask(self, shops: Shops, k: int, memory: dict[Any, Any]) -> tuple[int, int]:
+        """The checked choice in shop `k`, as a position in its queue (-1 to wait) and a machine."""
+        decision = Decision(shops, k, self.horizon, memory, self.is_static)
+        return decision._position_of(self.decide(decision))
+
+    def _finish(self, shops: Shops) -> None:
+        if self.horizon or shops.shop["looks_ahead"][0]:
+            self.horizon.apply(shops)
+        self._run(shops)
+
     def _run(self, shops: Shops) -> None:
-        """Finish every shop."""
-        self.horizon.apply(shops)
-        for k in range(len(shops.shop)):
+        """Finish every shop, under the horizon that it has."""
+        for k in np.flatnonzero(shops.shop["left"]).tolist():
             memory: dict[Any, Any] = {}
             running = proceed(shops, k, False, 0, 0)
             while running:
                 checkpoint()
-                decision = Decision(shops, k, self.horizon, memory)
-                running = proceed(shops, k, True, *decision._position_of(self.decide(decision)))
+                running = proceed(shops, k, True, *self._ask(shops, k, memory))
 
 
 class BuiltIn(Policy):

@@ -37,7 +37,7 @@ def dispatch(
     chosen = loading.policy(policy)
     chosen._check([instance])
     shops = pack([instance], mix_of(criterion, [instance]), timing, seed)
-    chosen._run(shops)
+    chosen._finish(shops)
     return schedule_of(shops, 0, instance)
 
 
@@ -98,7 +98,7 @@ def measure(
     count = len(shops.shop)
     if (
         not all(policy._is_compiled for policy in policies)
-        or len(policies) * len(shops.slot) < _JOBS_WORTH_A_THREAD
+        or sum(policy._effort for policy in policies) * len(shops.slot) < _JOBS_WORTH_A_THREAD
     ):
         workers = 1
     # Shops run best many at a time, so they are split only when there are too few policies to share out.
@@ -108,7 +108,7 @@ def measure(
 
     def finish(task: tuple[Policy, int]) -> Floats:
         own = take(shops, shares[task[1]]) if pieces > 1 else copy(shops)
-        task[0]._run(own)
+        task[0]._finish(own)
         return read(own)
 
     results = parallel_map(

@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 
 from umdr.engine import live
-from umdr.engine.decision import Decision
-from umdr.engine.horizon import ONLINE
 from umdr.engine.packing import FAR_AWAY
 from umdr.policies import loading
 from umdr.policies.loading import PolicyLike
@@ -39,7 +37,7 @@ class Dispatcher:
         self, policy: PolicyLike, machines: int | Sequence[str], mttr: Any = FAR_AWAY, **shop: Any
     ) -> None:
         self.policy = loading.policy(policy)
-        if self.policy.horizon:
+        if self.policy._needs:
             raise ValueError("this policy looks at jobs before their release, which a live shop cannot show")
         if extra := set(shop) - _SHOP_OPTIONS:
             raise TypeError(f"{', '.join(sorted(extra))}: not an option of a Dispatcher")
@@ -140,11 +138,10 @@ class Dispatcher:
         """
         self.clock, starts = self._checked(time), []
         while live.can_start(self._shops, self.clock):
-            decision = Decision(self._shops, 0, ONLINE, self._memory)
-            position, machine = decision._position_of(self.policy.decide(decision))
+            position, machine = self.policy._ask(self._shops, 0, self._memory)
             if position < 0:
                 break
-            place = int(decision._queue[position])
+            place = int(self._shops.queue[self._shops.shop["head"][0] + position])
             job, takes_time = self._job_at[place], live.start(self._shops, place, machine)
             del self._place[job]
             self._running[job] = machine if takes_time else None

@@ -1,5 +1,6 @@
 """Policies by name or from a file."""
 
+import importlib
 import os
 from collections.abc import Callable
 from functools import lru_cache
@@ -17,10 +18,13 @@ PolicyLike = Policy | PathLike
 
 MAX_POLICY_BYTES = 50_000_000
 
-_BUILDERS: dict[str, Callable[..., Policy]] = {
-    "rule": Rule,
-    "manual": lambda name, parameters: ManualRule(name, **parameters),
+# These import this module, so they are found by name.
+_KINDS = {
+    "lookahead": "look_ahead.LookAhead",
+    "iterative": "iterative.Iterative",
+    "rollout": "rollout.Rollout",
 }
+_NAMED = {"static-atc": "look_ahead.static_atc"}
 _default_rule = lru_cache(ManualRule)
 
 
@@ -28,6 +32,8 @@ def policy(name_or_path: PolicyLike, /, **parameters: Any) -> Policy:
     """A built-in policy by its name, in any case, or one from a JSON or ECF file."""
     if isinstance(name_or_path, str) and (name := name_or_path.lower()) in MANUAL_RULES:
         return ManualRule(name, **parameters) if parameters else _default_rule(name)
+    if isinstance(name_or_path, str) and name in _NAMED:
+        return _maker(_NAMED[name])(**parameters)
     if not isinstance(name_or_path, Policy | str | os.PathLike):
         raise TypeError(f"a policy is a Policy object, a name or a path, not {name_or_path!r}")
     found = name_or_path if isinstance(name_or_path, Policy) else _load(name_or_path)
@@ -40,7 +46,23 @@ def from_description(description: Any) -> Policy:
     if not isinstance(description, dict):
         raise ValueError(f"expected the description of a policy, found {description!r:.60}")
     fields = dict(description)
-    return _BUILDERS[one_of("type of policy", fields.pop("type", None), _BUILDERS)](**fields)
+    kind = one_of("type of policy", fields.pop("type", None), ["rule", "manual", *_KINDS])
+    if kind == "rule":
+        return Rule(**fields)
+    if kind == "manual":
+        return _manual(**fields)
+    if "base" in fields:
+        fields["base"] = from_description(fields["base"])
+    return _maker(_KINDS[kind])(**fields)
+
+
+def _manual(name: str, parameters: dict[str, float]) -> Policy:
+    return ManualRule(name, **parameters)
+
+
+def _maker(place: str) -> Callable[..., Policy]:
+    module, name = place.split(".")
+    return getattr(importlib.import_module(f"umdr.policies.{module}"), name)
 
 
 def _load(given: PathLike) -> Policy:
@@ -48,7 +70,7 @@ def _load(given: PathLike) -> Policy:
     if not os.path.isfile(path):
         if path.suffix or len(path.parts) > 1 or not isinstance(given, str):
             raise FileNotFoundError(f"there is no policy file {path}")
-        raise ValueError(unknown("policy", given, MANUAL_RULES))
+        raise ValueError(unknown("policy", given, [*MANUAL_RULES, *_NAMED]))
     with naming(path):
         data = read_bytes(path, MAX_POLICY_BYTES)
         if b"<Tree" in data:

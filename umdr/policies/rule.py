@@ -1,12 +1,13 @@
 """Dispatching rules: two expressions."""
 
+from functools import cached_property
 from typing import Any
 
 from umdr.engine.choosing import compile_rule
 from umdr.engine.decision import Choice, Decision
 from umdr.engine.running import run
 from umdr.engine.state import Shops, features_of
-from umdr.engine.terminals import LANGUAGE
+from umdr.engine.terminals import LANGUAGE, reads_future
 from umdr.expressions.compiling import Code
 from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
@@ -53,6 +54,10 @@ class Rule(BuiltIn):
     def machine(self) -> str:
         return infix(self._machine)
 
+    @cached_property
+    def is_static(self) -> bool:  # type: ignore[override]
+        return reads_future(self._job + self._machine + (self._remember or ()))
+
     @property
     def size(self) -> int:
         """The number of nodes. A machine expression that only negates the job's adds none."""
@@ -69,7 +74,7 @@ class Rule(BuiltIn):
 
     def _run(self, shops: Shops) -> None:
         if not self._wakes_on_releases:
-            shops.shop["sleeps"] = shops.shop["shifts"]
+            shops.shop["sleeps"] = shops.shop["shifts"] & ~shops.shop["looks_ahead"]
         run(shops, self._code(features_of(shops)))
 
     def _texts(self) -> dict[str, str]:

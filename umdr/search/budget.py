@@ -2,10 +2,10 @@
 
 import contextlib
 import math
-import time
 from collections.abc import Iterator
 from typing import Any
 
+from umdr.engine.jit import work_clock
 from umdr.engine.threads import OutOfTime, deadline
 from umdr.problem.arguments import positive, whole_number
 
@@ -17,20 +17,38 @@ class Budget:
         self.time_limit = math.inf if time_limit is None else positive("time_limit", time_limit)
         self.evaluations = math.inf if evaluations is None else whole_number("evaluations", evaluations)
         self.interrupted = False
-        self._began, self._shows_progress = time.perf_counter(), progress
+        self._began, self._shows_progress = work_clock(), progress
         self._bar: Any = None
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._began
+        """Since it was made. Time spent on compiling, or on loading compiled code, does not count."""
+        return work_clock() - self._began
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.time_limit - self.seconds, 0.0)
+
+    def moment(self, share: float) -> float:
+        """When this share of the time limit is over, on the `work_clock`."""
+        return self._began + share * self.time_limit
 
     def share_used(self, evaluations: int) -> float:
         return min(1.0, max(self.seconds / self.time_limit, evaluations / self.evaluations))
 
     @contextlib.contextmanager
+    def share(self, share: float) -> Iterator[None]:
+        """Gives its block this share of the time limit."""
+        whole, self.time_limit = self.time_limit, share * self.time_limit
+        try:
+            with contextlib.suppress(OutOfTime), deadline(self.moment(1.0)):
+                yield
+        finally:
+            self.time_limit = whole
+
+    @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Ends its block quietly when time is up or at Ctrl-C, so that the best result so far is kept."""
-        self._began = time.perf_counter()
         if self._shows_progress:
             from tqdm import tqdm
 
@@ -38,7 +56,7 @@ class Budget:
                 total=1.0, bar_format="{percentage:3.0f}%|{bar:30}| {elapsed}<{remaining} {desc}"
             )
         try:
-            with deadline(self._began + self.time_limit):
+            with deadline(self.moment(1.0)):
                 yield
         except OutOfTime:
             pass

@@ -14,6 +14,7 @@ from umdr.problem.arguments import one_of, whole_number
 from umdr.problem.criteria import Objective, mix_of
 from umdr.problem.instance import Instance, as_instances, features_in
 from umdr.search.budget import Budget
+from umdr.search.conditions import Conditions
 from umdr.search.gp.steady_state import steady_state
 from umdr.search.gp.trees import Genome
 from umdr.search.presets import PRESETS
@@ -50,6 +51,10 @@ def evolve(
     workers: int | None = None,
     *,
     population: int | None = None,
+    look_ahead: float = 0,
+    static: bool = False,
+    iterative: bool = False,
+    rollout: float | None = None,
     progress: bool = False,
 ) -> Evolution:
     """Evolve a rule with a low total score on `instances`.
@@ -68,13 +73,21 @@ def evolve(
         time_limit, evaluations = (
             (None, THESIS_EVALUATIONS) if preset == "thesis" else (DEFAULT_SECONDS, None)
         )
+    conditions = Conditions(look_ahead, static, iterative, rollout)
+    conditions.finished(Rule("0"))  # To refuse bad options before the search.
     shops = pack(cases, mix, timing, seed)
 
     def fitness(genomes: Sequence[Genome]) -> list[float]:
-        return measure([Rule._of(*genome) for genome in genomes], shops, threads).sum(axis=1).tolist()
+        return (
+            measure([conditions.trained(Rule._of(*genome)) for genome in genomes], shops, threads)
+            .sum(axis=1)
+            .tolist()
+        )
 
     budget = Budget(time_limit, evaluations, progress)
-    search = steady_state(make_breeder(mix, features_in(cases)), fitness, size, budget.evaluations, rng)
+    search = steady_state(
+        make_breeder(mix, features_in(cases), conditions.terminals), fitness, size, budget.evaluations, rng
+    )
     spent, best, score = next(search)  # Before the clock starts, since it may have to compile.
     history = [Step(spent, 0.0, score)]
     with budget.running():
@@ -82,4 +95,4 @@ def evolve(
             history.append(Step(spent, budget.seconds, score))
             budget.report(spent, score)
             checkpoint()
-    return Evolution(Rule._of(*best), history, budget.interrupted)
+    return Evolution(conditions.finished(Rule._of(*best)), history, budget.interrupted)

@@ -6,7 +6,7 @@ from umdr.engine.terminals import FEATURE_TERMINALS, LANGUAGE
 from umdr.expressions.parsing import parse
 from umdr.problem.criteria import CRITERIA
 from umdr.search.gp.breeding import Breeder
-from umdr.search.gp.trees import Primitives
+from umdr.search.gp.trees import Genome, Primitives
 
 _THESIS_FUNCTIONS = ("+", "-", "*", "/", "pos")
 _SEEDS = (
@@ -29,12 +29,21 @@ def _job_terminals(mix: Mapping[str, float], features: int, due: tuple[str, ...]
     return (*due, "w") * dated + ("wc",) * ("cw" in mix) + ("we",) * ("etwt" in mix) + extra
 
 
-def thesis(mix: Mapping[str, float], features: int) -> Breeder:
-    terminals = ("pt", "pmin", "pavg", "PAT", "MR", "age", *_job_terminals(mix, features, ("dd", "SL")))
+def thesis(mix: Mapping[str, float], features: int, extra: tuple[str, ...]) -> Breeder:
+    terminals = (
+        "pt",
+        "pmin",
+        "pavg",
+        "PAT",
+        "MR",
+        "age",
+        *_job_terminals(mix, features, ("dd", "SL")),
+        *extra,
+    )
     return Breeder((Primitives(terminals, _THESIS_FUNCTIONS, 5),))
 
 
-def default(mix: Mapping[str, float], features: int) -> Breeder:
+def default(mix: Mapping[str, float], features: int, extra: tuple[str, ...]) -> Breeder:
     """Separate job and machine trees, which start from manual rules."""
     terminals = (
         "pt",
@@ -46,11 +55,16 @@ def default(mix: Mapping[str, float], features: int) -> Breeder:
         "age",
         "waiting",
         *_job_terminals(mix, features, ("ttd", "SL")),
+        *extra,
     )
     primitives = Primitives(terminals, (*_THESIS_FUNCTIONS, "min", "max"), 5, (0.0, 3.0))
     seeds = [parse(text, LANGUAGE.terminals) for text in _SEEDS]
     usable = {*terminals, *primitives.functions, "pbar", "log", "neg"}
-    genomes = [(job, ("ct",)) for job in seeds if all(isinstance(t, float) or t in usable for t in job)]
+    genomes: list[Genome] = [
+        (job, ("ct",)) for job in seeds if all(isinstance(t, float) or t in usable for t in job)
+    ]
+    if "AR" in extra:
+        genomes += [(("+", *job, "*", 0.5, "AR"), ("max", "ct", "+", "AR", "pt")) for job, _ in genomes]
     return Breeder((primitives, primitives), seeds=tuple(genomes * 5))
 
 

@@ -1,0 +1,192 @@
+"""The terminals' values, into the interpreter's registers."""
+
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from umdr.engine import foresight, terminals
+from umdr.engine.block import Block
+from umdr.engine.interpreter import cell, execute, register_size
+from umdr.engine.jit import inline, item, routine
+from umdr.engine.machines import pause_in, setup_on, time_on
+from umdr.engine.simd import LANES, float_at, four_columns, gather, indices, splat, store, where
+from umdr.engine.state import Shops
+from umdr.engine.steps import is_idle
+from umdr.expressions.compiling import Code
+from umdr.expressions.language import LOAD
+from umdr.problem.arguments import Floats
+from umdr.problem.features import DOWNTIME, SETUPS
+
+
+@inline
+def _machine_wait(shops: Shops, shop: Any, machine: int) -> float:
+    return max(item(shops.free, shop.machine_at + machine) - shop.clock, 0.0)
+
+
+@inline
+def _shop_value(terminal: int, shops: Shops, shop: Any) -> float:
+    if terminal == terminals.WAITING:
+        return float(shop.shown)
+    if terminal in (terminals.UNIT, terminals.WUNIT):
+        newest = shops.job[shop.job_at + shop.released - 1]
+        return newest.unit if terminal == terminals.UNIT else newest.wunit
+    value = inf if terminal == terminals.MRMIN else 0.0
+    if terminal == terminals.SBAR:
+        pairs = 0
+        for place in range(shop.head, shop.head + shop.shown):
+            for machine in range(shop.machines):
+                allowed = time_on(shops, shop, item(shops.queue, place), machine) < inf
+                value += setup_on(shops, shop, item(shops.queue, place), machine) if allowed else 0.0
+                pairs += allowed
+        return value / pairs
+    if terminal == terminals.PBAR:
+        for place in range(shop.head, shop.head + shop.shown):
+            value += shops.job[shop.job_at + shops.queue[place]].pavg
+        return value / shop.shown
+    for machine in range(shop.machines):
+        wait = _machine_wait(shops, shop, machine)
+        value = max(value, wait) if terminal == terminals.MRMAX else min(value, wait)
+    return value
+
+
+@inline
+def _machine_value(terminal: int, shops: Shops, shop: Any, machine: int) -> float:
+    if terminal == terminals.IDLE:
+        return 1.0 if is_idle(shops, shop, machine) else 0.0
+    value = 0.0
+    for place in range(shop.head, shop.head + shop.shown):
+        time = time_on(shops, shop, shops.queue[place], machine)
+        value += time if time < inf else 0.0
+    return value
+
+
+@inline
+def _load_computed(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers, out, value = block.registers, step.out * register_size(width, span), 0.0
+    if step.a == terminals.FASTEST_WAIT:
+        for x in range(width):
+            shop, job = item(shops.shop, item(block.shop, x)), item(shops.job, item(block.job, x))
+            registers[np.uint64(out + x)] = _machine_wait(shops, shop, job.fastest)
+        return
+    for x in range(width):
+        shop = item(shops.shop, block.shop[x])
+        if step.a == terminals.PER_SHOP:
+            if x == 0 or block.shop[x] != block.shop[x - 1]:
+                value = _shop_value(step.b, shops, shop)
+            registers[out + x] = value
+            continue
+        repeats, first = (
+            x > 0 and block.machine[x] == block.machine[x - 1],
+            block.machine[x] - shop.machine_at,
+        )
+        for i in range(span):
+            if repeats:
+                value = registers[out + cell(x - 1, i, span)]
+            else:
+                value = _machine_value(step.b, shops, shop, first + i)
+            registers[out + cell(x, i, span)] = value
+
+
+@routine
+def _load_feature(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers, out, source = block.registers, step.out * register_size(width, span), step.a
+    for x in range(width):
+        shop = item(shops.shop, item(block.shop, x))
+        job, first, at = item(block.job, x), item(block.machine, x), out + cell(x, 0, span)
+        if source == terminals.LINK_FIELD:
+            link = shop.link_at + job - shop.job_at
+            registers[out + x] = float_at(shops.link[link], step.b) if shop.links else 0.0
+            continue
+        # The compiler cannot tell that stores leave these as they are, so they are read once here.
+        times, origin, now, own = shops.times, shop.times_at, shop.clock, item(block.times, x)
+        column, has_setups = origin + item(shops.job, job).family, shop.features & SETUPS
+        has_windows = shop.features & DOWNTIME
+        for i in range(span):
+            machine = item(shops.machine, first + i)
+            value = item(times, column + machine.setup_row) if has_setups else 0.0
+            if source == terminals.PAUSE:
+                begins, work = max(item(shops.free, first + i), now), value + item(times, own + i)
+                value = pause_in(times, origin + machine.window, begins, work) if has_windows else 0.0
+            registers[np.uint64(at + i * LANES)] = value
+
+
+@routine
+def _load_static(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers, out = block.registers, step.out * register_size(width, span)
+    for x in range(width):
+        shop = item(shops.shop, item(block.shop, x))
+        job, first = item(block.job, x) - shop.job_at, item(block.machine, x) - shop.machine_at
+        if step.a == terminals.LAST_PASS:
+            registers[out + x] = foresight.of_last_pass(shops, shop, job, step.b)
+            continue
+        repeats = x > 0 and block.machine[x] == block.machine[x - 1]
+        for i in range(span):
+            if repeats and (step.a == terminals.FUTURE_OF_MACHINE or block.job[x] == block.job[x - 1]):
+                value = registers[out + cell(x - 1, i, span)]
+            elif step.a == terminals.FUTURE_OF_MACHINE:
+                value = foresight.of_machine(shops, shop, first + i, step.b)
+            else:
+                value = foresight.of_pair(shops, shop, job, first + i, step.b)
+            registers[out + cell(x, i, span)] = value
+
+
+@inline
+def _store_four(registers: Floats, at: int, columns: Any, since: Any) -> None:
+    """How far past `since` each value is, or 0."""
+    store(registers, at, _past(columns[0], since))
+    store(registers, at + LANES, _past(columns[1], since))
+    store(registers, at + 2 * LANES, _past(columns[2], since))
+    store(registers, at + 3 * LANES, _past(columns[3], since))
+
+
+@inline
+def _past(value: Any, since: Any) -> Any:
+    return where(since < value, value, since) - since
+
+
+@inline
+def _load_stored(shops: Shops, step: Any, block: Block, width: int, span: int) -> None:
+    registers = block.registers
+    out, source, field, zero = step.out * register_size(width, span), step.a, step.b, splat(0.0)
+    if source == terminals.JOB_FIELD:
+        for x in range(0, width, LANES):
+            store(registers, out + x, gather(shops.job, indices(block.job, x), 0, field))
+    elif source == terminals.SHOP_FIELD:
+        for x in range(0, width, LANES):
+            store(registers, out + x, gather(shops.shop, indices(block.shop, x), 0, field))
+    elif source == terminals.TIME:
+        for x in range(0, width, LANES):
+            times = indices(block.times, x)
+            for i in range(0, span, 4):
+                _store_four(registers, out + cell(x, i, span), four_columns(shops.times, times, i), zero)
+    elif source == terminals.MACHINE_WAIT:
+        for x in range(0, width, LANES):
+            machines, now = (
+                indices(block.machine, x),
+                gather(shops.shop, indices(block.shop, x), 0, terminals.CLOCK),
+            )
+            for i in range(0, span, 4):
+                _store_four(registers, out + cell(x, i, span), four_columns(shops.free, machines, i), now)
+    else:
+        for x in range(0, width, LANES):
+            machines = indices(block.machine, x)
+            for i in range(span):
+                store(registers, out + cell(x, i, span), gather(shops.machine, machines, i, field))
+
+
+@routine
+def evaluate(shops: Shops, code: Code, at: int, block: Block, width: int, span: int) -> int:
+    """Run the section that begins at `code[at]` on a block, and return the position of its first RESULT."""
+    at += 1
+    while code[at].op == LOAD:
+        if code[at].a < terminals.FASTEST_WAIT:
+            _load_stored(shops, code[at], block, width, span)
+        elif code[at].a < terminals.SETUP:
+            _load_computed(shops, code[at], block, width, span)
+        elif code[at].a < terminals.FUTURE_OF_MACHINE:
+            _load_feature(shops, code[at], block, width, span)
+        else:
+            _load_static(shops, code[at], block, width, span)
+        at += 1
+    return execute(code, at, block.registers, width, span)

@@ -1,0 +1,38 @@
+"""Look-ahead: jobs compete before their release."""
+
+from umdr.engine.decision import Choice, Decision
+from umdr.engine.horizon import Horizon
+from umdr.engine.state import Shops
+from umdr.policies.loading import PolicyLike
+from umdr.policies.rule import Rule
+from umdr.policies.wrapper import Wrapper
+from umdr.problem.arguments import positive
+
+
+class LookAhead(Wrapper):
+    """`base` also sees the next `jobs` releases, and those within this `factor` of the time to the last.
+
+    With neither, it sees 10 jobs. When a rule's winner is not released, nothing starts until the next event.
+    """
+
+    def __init__(self, base: PolicyLike, jobs: int | None = None, factor: float = 0.0) -> None:
+        horizon = Horizon((0 if factor else 10) if jobs is None else jobs, factor)
+        super().__init__(base, jobs=horizon.jobs, factor=horizon.share)
+        self._set(horizon=horizon | self.base.horizon, _inner=self.base._widened(horizon))
+
+    def decide(self, decision: Decision) -> Choice:
+        return self._inner.decide(decision)
+
+    def _run(self, shops: Shops) -> None:
+        self._inner._run(shops)
+
+
+def static_atc(k1: float = 0.5, k2: float = 0.1) -> LookAhead:
+    """The thesis' ATC for static conditions, where `k2` discounts jobs by the time to their release."""
+    slack, wait = (
+        f"pos(dd - pt - max(r, t)) / ({positive('k1', k1)} * pbar)",
+        f"AR / ({positive('k2', k2)} * pbar)",
+    )
+    return LookAhead(
+        Rule(f"least({slack} + {wait} - log(w / max(pt, 1e-6)))", "ct + pos(AR - MR)"), factor=1.0
+    )

@@ -1,0 +1,1 @@
+"""Solvers for when all jobs are known."""
