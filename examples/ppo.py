@@ -70,7 +70,7 @@ def train(minutes):
     envs = DummyVecEnv([lambda: gym.make("UnrelatedMachines-v0", criterion="twt", window=24)] * 128)
     model = MaskablePPO(
         PairPolicy,
-        VecNormalize(envs, norm_obs=False),
+        VecNormalize(envs, norm_obs=False, gamma=1.0, clip_reward=100),
         learning_rate=lambda _: 7e-4 * max(end - time.monotonic(), 0) / (60 * minutes),
         n_steps=64,
         batch_size=1024,
@@ -79,15 +79,21 @@ def train(minutes):
         gae_lambda=0.9,
         seed=0,
     )
-    return model.learn(10**9, callback=lambda *_: time.monotonic() < end)
+    # A needless wait costs only much later, so PPO drifts in and out of the habit. The best model is kept.
+    checks, best = umdr.generate(240, seed=1), float("inf")
+    while time.monotonic() < end:
+        model.learn(60_000, reset_num_timesteps=False)
+        if (score := umdr.evaluate(Agent(model), checks, "twt").sum()) < best:
+            best = score
+            model.save("ppo.zip")
+    return model
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)  # They cost more than the network.
     model = train(float(sys.argv[1]) if sys.argv[1:] else 5)
-    model.save("ppo.zip")
-    print(f"Trained for {model.num_timesteps:,} steps, and saved as ppo.zip")
+    print(f"Trained for {model.num_timesteps:,} steps, and saved the best model as ppo.zip")
 
     agent = Agent(MaskablePPO.load("ppo.zip"))
     totals = umdr.evaluate([agent, "min-min", "atc"], umdr.generate(600, seed=2), "twt").sum(axis=1)

@@ -22,3 +22,9 @@ def test_eligibility_and_busy_machines():
     (instance,) = umdr.generate(1, 0, jobs=500, machines=40, eligibility=0.3, busy=0.5)
     assert np.isfinite(instance.processing).mean() == pytest.approx(0.32, abs=0.02)
     assert 10 < np.count_nonzero(instance.ready) < 30
+
+
+def test_due_dates_are_like_those_of_the_thesis_sets():
+    allowance = np.concatenate([case.due - case.release for case in umdr.generate(600, seed=1)])
+    assert allowance.min() == 0
+    assert (allowance == 0).mean() == pytest.approx(0.043, abs=0.012)

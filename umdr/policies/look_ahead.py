@@ -27,7 +27,7 @@ class LookAhead(Wrapper):
         self._inner._run(shops)
 
 
-def static_atc(k1: float = 0.5, k2: float = 0.1) -> LookAhead:
+def static_atc(k1: float = 0.3, k2: float = 0.06) -> LookAhead:
     """The thesis' ATC for static conditions, where `k2` discounts jobs by the time to their release."""
     slack, wait = (
         f"pos(dd - pt - max(r, t)) / ({positive('k1', k1)} * pbar)",

@@ -113,7 +113,7 @@ class Recipe:
         return {
             "processing": processing,
             "release": release,
-            "due": np.maximum(np.floor(release + (span - release) * share), 0.0),
+            "due": np.floor(release + np.maximum(span - release, 0) * np.maximum(share, 0)),
             "weight": weights[0],
             "earliness_weight": weights[1],
             "completion_weight": weights[2],
