@@ -38,9 +38,7 @@ def race(*works: Callable[[], object], rounds: int = 9) -> list[float]:
 def python(*arguments: str, **variables: str) -> str:
     """The output of a fresh interpreter."""
     command = [sys.executable, *arguments]
-    return subprocess.run(
-        command, env=os.environ | variables, check=True, capture_output=True, text=True
-    ).stdout
+    return subprocess.run(command, env=os.environ | variables, check=True, capture_output=True, text=True).stdout
 
 
 def main(*parts: Callable[[], None]) -> None:

@@ -62,10 +62,7 @@ def setups():
     """Twt of a rule evolved in 60 s over that of tuned ATCS, on 600 unseen instances"""
     for options in {"setup": 50}, {"setup": 50, "families": 5}:
         train, unseen = umdr.generate(600, 1, **options), umdr.generate(600, 2, **options)
-        grid = [
-            umdr.policy("atcs", k1=a, k2=b)
-            for a, b in itertools.product(2.0 ** np.arange(-3, 3.1, 0.5), repeat=2)
-        ]
+        grid = [umdr.policy("atcs", k1=a, k2=b) for a, b in itertools.product(2.0 ** np.arange(-3, 3.1, 0.5), repeat=2)]
         tuned = grid[umdr.evaluate(grid, train).sum(axis=1).argmin()]
         ours, theirs = umdr.evaluate([umdr.evolve(train, time_limit=60).policy, tuned], unseen).sum(axis=1)
         print(f"{options}: {ours / theirs:.3f} of {tuned!r}")

@@ -109,9 +109,7 @@ def braun():
     """gaps to the best known makespans in 5 s each"""
     for name, solver in SOLVERS.items():
         rows = known("braun/best_known.csv", "best_known")
-        gaps = [
-            solver(umdr.read(DATA / "braun" / row["instance"]), "cmax", 5) / best - 1 for row, best in rows
-        ]
+        gaps = [solver(umdr.read(DATA / "braun" / row["instance"]), "cmax", 5) / best - 1 for row, best in rows]
         print(f"{name:7}", *(f"{gap:.2%}" for gap in gaps))
 
 
@@ -122,9 +120,7 @@ def large():
         began = time.perf_counter()
         value, took = annealed(instance, "twt", 1), time.perf_counter() - began
         # The queues of the others grow without bound.
-        rules = [
-            name for name in MANUAL_RULES if jobs < 10_000 or name not in ("jit", "wq", "olb", "max-min")
-        ]
+        rules = [name for name in MANUAL_RULES if jobs < 10_000 or name not in ("jit", "wq", "olb", "max-min")]
         rule = min(umdr.dispatch(instance, name).value() for name in rules)
         rival = f"  CP-SAT {cp_sat(instance, 'twt', 30):,.0f}" if jobs < 10_000 and not ALONE else ""
         print(f"{jobs:>7,} x {machines:<3} umdr {value:,.0f} in {took:.2f} s  best rule {rule:,.0f}{rival}")

@@ -15,7 +15,5 @@ for seed in range(10):
     took = result.history[-1].seconds
     scores.append(umdr.evaluate(result.policy, validation, timing="thesis").sum())
     shares.append(took / (race(baseline, rounds=3)[0] / 50 * 80_000))
-    print(
-        f"seed {seed}: {took:.1f} s, {shares[-1]:.3f} of 80,000 yardstick rules, validation {scores[-1]:.3f}"
-    )
+    print(f"seed {seed}: {took:.1f} s, {shares[-1]:.3f} of 80,000 yardstick rules, validation {scores[-1]:.3f}")
 print(f"median: {statistics.median(shares):.3f} of the yardstick, validation {statistics.median(scores):.3f}")

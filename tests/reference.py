@@ -80,9 +80,7 @@ class Shop:
         self.t, self.memory = 0.0, 0.0
         self.free = [max(ready, instance.clock) for ready in instance.ready.tolist()]
         self.work, self.placed, self.seed = [0.0] * instance.machines, {}, seed
-        self.last = (
-            [-1] * instance.machines if instance.last_family is None else instance.last_family.tolist()
-        )
+        self.last = [-1] * instance.machines if instance.last_family is None else instance.last_family.tolist()
         self.plan = [(-INF, free, 0.0) for free in self.free]  # When it was made, the end and the length.
         self.pairs = [] if instance.precedence is None else instance.precedence.tolist()
         downtime = [] if instance.downtime is None else instance.downtime.tolist()
@@ -196,9 +194,7 @@ class Shop:
             "down": lambda: float(self.down(i)),
             "succ": lambda: float(len(self.successors(j))),
             "succw": lambda: total(instance.weight[self.successors(j)].tolist()),
-            "lead": lambda: max(
-                [0.0] + [self.due(j) - (self.due(k) - min(p[k])) for k in self.successors(j)]
-            ),
+            "lead": lambda: max([0.0] + [self.due(j) - (self.due(k) - min(p[k])) for k in self.successors(j)]),
         }[name]()
 
     def value(self, node, j, i):

@@ -7,8 +7,10 @@ import gymnasium
 
 if TYPE_CHECKING:
     from umdr.files.reading import read, read_all
+    from umdr.files.writing import write
     from umdr.policies.base import Policy
     from umdr.policies.dispatching import dispatch, evaluate
+    from umdr.policies.explaining import explain
     from umdr.policies.live import Dispatcher
     from umdr.policies.loading import policy
     from umdr.policies.rule import Rule
@@ -30,12 +32,14 @@ __all__ = [
     "dispatch",
     "evaluate",
     "evolve",
+    "explain",
     "generate",
     "policy",
     "read",
     "read_all",
     "remainder",
     "solve",
+    "write",
 ]
 
 # Names load on first use, because importing numba takes longer than all the rest.
@@ -53,6 +57,8 @@ _HOMES = {
     "generate": "problem.generator",
     "solve": "search.solving",
     "policy": "policies.loading",
+    "write": "files.writing",
+    "explain": "policies.explaining",
     "read": "files.reading",
     "read_all": "files.reading",
 }

@@ -35,9 +35,7 @@ def test_unreleased_jobs_never_change_an_earlier_decision(seed):
     moment = np.median(instance.release)
     later = instance.release > moment
     changed = instance.replace(
-        processing=np.where(
-            later[:, None], rng.integers(1, 99, instance.processing.shape), instance.processing
-        ),
+        processing=np.where(later[:, None], rng.integers(1, 99, instance.processing.shape), instance.processing),
         release=instance.release + later * rng.integers(0, 9, instance.jobs),
         due=instance.due + 50 * later,
         weight=instance.weight + 9 * later,

@@ -99,9 +99,7 @@ def test_observations_and_masks_show_nothing_of_unreleased_jobs(seed):
 
 
 def test_an_observation_worked_by_hand():
-    env = gym.make(
-        ID, instances=umdr.Instance([[2, 6], [np.inf, 4]], due=[10, 0], weight=[1, 3], ready=[0, 4])
-    )
+    env = gym.make(ID, instances=umdr.Instance([[2, 6], [np.inf, 4]], due=[10, 0], weight=[1, 3], ready=[0, 4]))
     observation, info = env.reset()
     values = dict(zip(env.layout.names, observation / (1 - abs(observation)), strict=True))
     expected = {

@@ -28,9 +28,7 @@ def test_an_agent_does_everywhere_what_it_does_in_its_environment(actor, mode):
     for instance, score in zip(INSTANCES, umdr.evaluate(agent, INSTANCES)[0], strict=True):
         (observation, _), done = env.reset(options={"instance": instance}), False
         while not done:
-            observation, _, done, _, _ = env.step(
-                erratic(observation, env.action_masks()) if callable(actor) else 5
-            )
+            observation, _, done, _, _ = env.step(erratic(observation, env.action_masks()) if callable(actor) else 5)
         assert env.schedule == umdr.dispatch(instance, agent) == play(agent, instance, **mode)[0]
         assert score == pytest.approx(env.schedule.score())
 

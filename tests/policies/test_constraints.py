@@ -43,10 +43,7 @@ def cases(policy):
 def replay(schedule, policy):
     """The starts that a live dispatcher makes when it is told the schedule's events as they happen."""
     instance = schedule.instance
-    shop = {
-        name: getattr(instance, name)
-        for name in ("setup", "last_family", "initial_setup", "downtime", "ready")
-    }
+    shop = {name: getattr(instance, name) for name in ("setup", "last_family", "initial_setup", "downtime", "ready")}
     mttr = 0 if instance.mttr is None else instance.mttr
     live = umdr.Dispatcher(policy, instance.machines, mttr, clock=instance.clock, **shop)
     pairs = np.empty((0, 2), int) if instance.precedence is None else instance.precedence
@@ -77,9 +74,7 @@ def replay(schedule, policy):
 
 def test_schedules_are_valid_and_scored_alike_everywhere(policy, cases):
     mix = {"twt": 1, "setup": 2, "mut": 1}
-    for k, (instance, score) in enumerate(
-        zip(cases, umdr.evaluate(policy, cases, mix, seed=5)[0], strict=True)
-    ):
+    for k, (instance, score) in enumerate(zip(cases, umdr.evaluate(policy, cases, mix, seed=5)[0], strict=True)):
         schedule = umdr.dispatch(instance, policy, mix, seed=5 + k)
         assert umdr.check(schedule) == []
         assert schedule.score(mix) == pytest.approx(score)

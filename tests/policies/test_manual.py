@@ -21,7 +21,5 @@ def test_the_confirmed_rules_match_the_published_table(name):
     criteria = ["cmax", "fmax", "ft", "nwt", "wtmax", "twt"]
     lines = (DATA / "thesis" / "published_table.csv").read_text().splitlines()
     (row,) = (row for row in csv.DictReader(lines) if row["method"] == name)
-    (totals,) = criteria_table(
-        [name], umdr.read_all(DATA / "thesis" / "validation"), criteria, timing="thesis"
-    )
+    (totals,) = criteria_table([name], umdr.read_all(DATA / "thesis" / "validation"), criteria, timing="thesis")
     assert totals == pytest.approx([float(row[criterion]) for criterion in criteria], rel=0.002)

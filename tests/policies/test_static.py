@@ -49,15 +49,9 @@ def test_an_iterative_rule_learns_from_its_last_pass():
     assert umdr.dispatch(instance, Iterative(rule)).start.tolist() == [4, 6, 0]
 
 
-@pytest.mark.parametrize(
-    "criterion", ["twt", "cmax", "etwt", "nwt", {"mut": 1, "ft": 1, "setup": 1}], ids=str
-)
+@pytest.mark.parametrize("criterion", ["twt", "cmax", "etwt", "nwt", {"mut": 1, "ft": 1, "setup": 1}], ids=str)
 def test_rollout_is_never_worse_than_its_base(criterion):
-    cases = [
-        real_instance(k, own)
-        for k, own in enumerate(COMBINATIONS * 2)
-        if not {"noise", "breakdowns"} & set(own)
-    ]
+    cases = [real_instance(k, own) for k, own in enumerate(COMBINATIONS * 2) if not {"noise", "breakdowns"} & set(own)]
     bases = [
         "sa",
         random_rule(1),

@@ -82,9 +82,7 @@ def test_the_rest_of_a_schedule_is_valid_for_its_remainder(features):
         rest = umdr.remainder(schedule, clock)
         jobs = np.array(rest.job_names, int)
         order = None if schedule.order is None else schedule.order[jobs]
-        own = umdr.Schedule(
-            rest, schedule.machine[jobs], schedule.start[jobs], schedule.end[jobs], order=order
-        )
+        own = umdr.Schedule(rest, schedule.machine[jobs], schedule.start[jobs], schedule.end[jobs], order=order)
         assert umdr.check(own) == []
         assert umdr.dispatch(rest, "edd").start.min() >= clock
 

@@ -19,9 +19,7 @@ def test_the_history_ends_at_the_rules_true_score():
     result = umdr.evolve(TRAIN, "ft", evaluations=1234, preset="thesis", timing="thesis")
     assert result.history[-1].evaluations == 1234
     assert result.history[-1].score < result.history[0].score
-    assert result.history[-1].score == pytest.approx(
-        umdr.evaluate(result.policy, TRAIN, "ft", timing="thesis").sum()
-    )
+    assert result.history[-1].score == pytest.approx(umdr.evaluate(result.policy, TRAIN, "ft", timing="thesis").sum())
 
 
 def test_the_shortest_time_limit_still_gives_a_rule():

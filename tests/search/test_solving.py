@@ -83,9 +83,7 @@ def test_idle_time_is_as_good_as_any_whole_amount(features):
 
 @pytest.mark.parametrize("method", ["anneal", "ga", "ga-float"])
 def test_schedules_are_valid_under_every_constraint(method):
-    for seed, (features, criterion) in enumerate(
-        itertools.product(COMBINATIONS, ["twt", "etwt", "cmax", "fmax"])
-    ):
+    for seed, (features, criterion) in enumerate(itertools.product(COMBINATIONS, ["twt", "etwt", "cmax", "fmax"])):
         found = umdr.solve(real_instance(seed, features, 40), criterion, method=method, evaluations=2000)
         assert umdr.check(found.schedule) == []
         assert found.bound <= found.value == found.schedule.value(criterion)
@@ -109,9 +107,7 @@ def test_a_seed_and_a_count_fix_the_result_which_no_rule_beats(criterion):
 
 def test_scaling_the_times_scales_the_result():
     (instance,) = umdr.generate(1, 4, jobs=30, machines=3, tightness=0.9)
-    scaled = instance.replace(
-        **{name: getattr(instance, name) / 64 for name in ("processing", "release", "due")}
-    )
+    scaled = instance.replace(**{name: getattr(instance, name) / 64 for name in ("processing", "release", "due")})
     assert umdr.solve(scaled, evaluations=20_000).value * 64 == umdr.solve(instance, evaluations=20_000).value
 
 
@@ -127,9 +123,7 @@ def test_the_shortest_time_limit_still_gives_a_schedule():
 def test_fractions_never_give_a_false_optimum():
     for seed in range(8):
         rng = np.random.default_rng(seed)
-        instance = umdr.Instance(
-            1 + rng.random((5, 2)) * 10.0 ** -rng.integers(9), due=2, weight=rng.random(5)
-        )
+        instance = umdr.Instance(1 + rng.random((5, 2)) * 10.0 ** -rng.integers(9), due=2, weight=rng.random(5))
         found = umdr.solve(instance, method="exact", evaluations=2, time_limit=30)
         best = min(schedule.value() for schedule in schedules(instance, [0]))
         assert found.bound <= best * (1 + 1e-12) <= found.value * (1 + 1e-11) < best * (1 + 1e-4)
@@ -153,10 +147,5 @@ def test_published_values_are_reached():
     values = np.loadtxt(DATA / "orlib" / "wtopt40.txt")[:5].tolist()
     instances = umdr.read_all(DATA / "orlib" / "wt40.txt")[:5]
     assert [umdr.solve(instance, evaluations=500_000).value for instance in instances] == values
-    assert (
-        umdr.solve(umdr.read(DATA / "vallada-ruiz" / "I_10_2_S_1-124_1.txt"), evaluations=300_000).value
-        == 288
-    )
-    assert (
-        1 <= umdr.solve(umdr.read(DATA / "braun" / "u_i_lolo.0"), evaluations=10**6).value / 2533.376 < 1.02
-    )
+    assert umdr.solve(umdr.read(DATA / "vallada-ruiz" / "I_10_2_S_1-124_1.txt"), evaluations=300_000).value == 288
+    assert 1 <= umdr.solve(umdr.read(DATA / "braun" / "u_i_lolo.0"), evaluations=10**6).value / 2533.376 < 1.02

@@ -2,7 +2,8 @@
 
 import argparse
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 
 
@@ -11,6 +12,10 @@ def criterion(text: str) -> str | dict[str, float]:
     if "=" not in text:
         return text
     return {name.strip(): float(weight) for name, weight in (part.split("=") for part in text.split(","))}
+
+
+def reach(text: str) -> float:
+    return int(text) if text.isdecimal() else float(text)
 
 
 def add_criterion(parser: argparse.ArgumentParser) -> None:
@@ -44,10 +49,7 @@ def check_output(output: Path, inputs: Iterable[str | Path | None]) -> None:
 
     check_writable(output)
     for given in (Path(given) for given in inputs if given and output.exists()):
-        if any(
-            path.exists() and output.samefile(path)
-            for path in (given.iterdir() if given.is_dir() else [given])
-        ):
+        if any(path.exists() and output.samefile(path) for path in (given.iterdir() if given.is_dir() else [given])):
             raise ValueError(f"{output} is an input; choose another output")
 
 
@@ -55,5 +57,20 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     """Columns lined up: the first to the left, and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows
+        plain("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])).rstrip() for row in rows
     )
+
+
+def plain(text: str) -> str:
+    """Users' text, without characters that would steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def figure(value: float | datetime) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return f"{value:.4g}" if abs(value) < 1 else f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def goal(mix: Mapping[str, float]) -> str:
+    return " + ".join(name if weight == 1 else f"{weight:g} {name}" for name, weight in mix.items())

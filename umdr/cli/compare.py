@@ -3,7 +3,7 @@
 import argparse
 
 import umdr
-from umdr.cli import common
+from umdr.cli import common, tables
 
 _GENERATED_COUNT = 600
 
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         help="the first sorts the rows (default: all)",
     )
+    tables.add_reading_options(parser)
     common.add_timing(parser)
     common.add_run_options(parser)
 
@@ -34,14 +35,10 @@ def run(options: argparse.Namespace) -> None:
     from umdr.problem.criteria import applicable
 
     given = options.instances
-    instances = umdr.read_all(given) if given else umdr.generate(_GENERATED_COUNT, options.seed)
+    instances = tables.read_all(given, options) if given else umdr.generate(_GENERATED_COUNT, options.seed)
     policies = options.policies or [recipe.title for recipe in MANUAL_RULES.values()]
     names = options.criteria or applicable(instances)
     totals = criteria_table(policies, instances, names, options.seed, options.timing, options.workers)
-    rows = [
-        (policies[k], *(f"{total:.3f}" for total in totals[k])) for k in totals[:, 0].argsort(kind="stable")
-    ]
-    print(
-        f"Normalised totals on {len(instances):,} instance(s), with {options.timing} timing. Lower is better."
-    )
+    rows = [(policies[k], *(f"{total:.3f}" for total in totals[k])) for k in totals[:, 0].argsort(kind="stable")]
+    print(f"Normalised totals on {len(instances):,} instance(s), with {options.timing} timing. Lower is better.")
     print(common.table([("policy", *names), *rows]))

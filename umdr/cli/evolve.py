@@ -5,21 +5,29 @@ import sys
 from pathlib import Path
 
 import umdr
-from umdr.cli import common
+from umdr.cli import common, tables
 
 _TRAINING_COUNT, _UNSEEN_COUNT, _RULES_SHOWN = 600, 1200, 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("instances", nargs="?", help="a file or folder to train on (default: generated ones)")
     parser.add_argument(
-        "--unseen", help="a file or folder to compare on (default: held back from the training)"
+        "instances",
+        nargs="?",
+        help="one history of jobs, or a file or folder of instances (default: generated ones)",
     )
+    parser.add_argument("--unseen", help="a file or folder to compare on (default: held back from the training)")
     common.add_criterion(parser)
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="default: 30")
     parser.add_argument("--evaluations", type=int, help="stop after this many rules")
     parser.add_argument("--preset", choices=("default", "thesis"), default="default")
     parser.add_argument("-o", "--output", type=Path, help="default: rule.json, or rule-2.json if that exists")
+    group = parser.add_argument_group("static conditions")
+    group.add_argument("--look-ahead", type=common.reach, default=0, help="so many releases, or a share such as 0.2")
+    group.add_argument("--static", action="store_true", help="use the terminals about future jobs")
+    group.add_argument("--iterative", action="store_true", help="build each schedule again while it improves")
+    group.add_argument("--rollout", type=common.reach, help="add rollout over so many releases, or a share")
+    tables.add_reading_options(parser)
     common.add_timing(parser)
     common.add_run_options(parser)
 
@@ -29,15 +37,16 @@ def run(options: argparse.Namespace) -> None:
     from umdr.problem.criteria import mix_of
 
     output = options.output or common.unused_path(Path("rule.json"))
-    common.check_output(output, [options.instances, options.unseen])
+    common.check_output(output, tables.inputs(options))
     train, unseen = _instances(options)
     mix = mix_of(options.criterion, train + unseen)
-    goal = " + ".join(name if weight == 1 else f"{weight:g} {name}" for name, weight in mix.items())
-    print(
-        f"Evolving a rule for {goal} on {len(train):,} instances. Ctrl-C keeps the best so far.", flush=True
-    )
+    goal = common.goal(mix)
+    print(f"Evolving a rule for {goal} on {len(train):,} instances. Ctrl-C keeps the best so far.", flush=True)
     shared = {"seed": options.seed, "timing": options.timing, "workers": options.workers}
-    limits = {"time_limit": options.time_limit, "evaluations": options.evaluations}
+    limits = {
+        name: getattr(options, name)
+        for name in ("time_limit", "evaluations", "look_ahead", "static", "iterative", "rollout")
+    }
     result = umdr.evolve(train, mix, preset=options.preset, progress=sys.stderr.isatty(), **limits, **shared)
     result.policy.save(output)
     last = result.history[-1]
@@ -51,17 +60,24 @@ def run(options: argparse.Namespace) -> None:
         (name, f"{total:.3f}", f"{total / best:.3f}" if best else "-")
         for total, name in [(totals[0], "evolved"), *manual[:_RULES_SHOWN]]
     ]
-    print(f"On {len(unseen):,} unseen instances, with {options.timing} timing, beside the best manual rules:")
+    print(f"On {len(unseen):,} unseen instance(s), with {options.timing} timing, beside the best manual rules:")
     print(common.table([("policy", goal, f"ratio to {leader}"), *rows]))
     print(f"\nSaved as {output}")
 
 
 def _instances(options: argparse.Namespace) -> tuple[list["umdr.Instance"], list["umdr.Instance"]]:
-    unseen = umdr.read_all(options.unseen) if options.unseen else []
+    unseen = tables.read_all(options.unseen, options) if options.unseen else []
     if not options.instances:
         drawn = umdr.generate(_TRAINING_COUNT + (0 if unseen else _UNSEEN_COUNT), seed=options.seed)
         return drawn[:_TRAINING_COUNT], unseen or drawn[_TRAINING_COUNT:]
-    given = umdr.read_all(options.instances)
+    given = tables.read_all(options.instances, options)
+    if len(given) == 1:
+        from umdr.problem.history import split_history
+
+        tables.describe(given[0])
+        train, last = split_history(given[0], _TRAINING_COUNT, options.seed)
+        print(f"Holding back the last {last.jobs:,} jobs, and cutting and resampling the others.")
+        return train, unseen or [last]
     if unseen:
         return given, unseen
     if len(given) < 5:

@@ -1,26 +1,34 @@
 """The entry point. Commands import the engine only when they run, so that `--help` is quick."""
 
 import argparse
+import io
+import re
 import sys
+import warnings
 from collections.abc import Sequence
 
-from umdr.cli import compare, evolve
+from umdr.cli import compare, dispatch, evolve, generate, solve
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="umdr", description="Schedule jobs on unrelated parallel machines.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (evolve, compare):
+    for module in (solve, dispatch, evolve, compare, generate):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A name must not stop the output on an old console.
     try:
-        options.run(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"umdr: note: {message}", file=sys.stderr)
+            options.run(options)
     except (ValueError, OSError, ImportError) as error:
-        print(f"umdr: error: {error}", file=sys.stderr)
+        message = re.sub(r"the option (\w+)", r"--\1", str(error))
+        print(f"umdr: error: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

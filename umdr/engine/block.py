@@ -70,9 +70,7 @@ def add_rows(shops: Shops, k: int, block: Block, count: int, reach: int) -> int:
     for place in range(shop.head, shop.head + shop.shown):
         j = item(shops.queue, place)
         block.notes[np.uint64(kept)] = j
-        kept += (item(shops.slot, slot_at + j).competed_at == now) | (
-            item(shops.job, job_at + j).fastest == touched
-        )
+        kept += (item(shops.slot, slot_at + j).competed_at == now) | (item(shops.job, job_at + j).fastest == touched)
     return _list(block, count, k, shop, block.notes, 0, kept)
 
 

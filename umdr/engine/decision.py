@@ -17,6 +17,7 @@ from umdr.engine.state import Shops
 from umdr.engine.steps import advance, carry_out, is_idle, is_legal, may_wait, narrow
 from umdr.engine.terminals import LANGUAGE, language_for, reads_future
 from umdr.expressions.compiling import Code, Section, assemble
+from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
 from umdr.problem.arguments import Floats, Ints, frozen
 
@@ -37,9 +38,7 @@ class Decision:
     `decision["pt"]` is a terminal, or any expression, as a visible jobs × machines array.
     """
 
-    def __init__(
-        self, shops: Shops, k: int, horizon: Horizon, memory: dict[Any, Any], is_static: bool = False
-    ) -> None:
+    def __init__(self, shops: Shops, k: int, horizon: Horizon, memory: dict[Any, Any], is_static: bool = False) -> None:
         # The view has a shop record of its own, cut down to what this policy may see.
         self._shops = Shops(shops.shop.take([k]), *shops[1:])
         self._record = self._shops.shop[0]
@@ -136,7 +135,12 @@ class Decision:
 @lru_cache(maxsize=1024)
 def _compiled(expression: str, features: int) -> tuple[Code, bool]:
     tokens = parse(expression, LANGUAGE.terminals)
-    return assemble(Section(language_for(features), [tokens]).instructions()), reads_future(tokens)
+    return table_code((tokens,), features), reads_future(tokens)
+
+
+@lru_cache(maxsize=1024)
+def table_code(expressions: tuple[Expression, ...], features: int) -> Code:
+    return assemble(Section(language_for(features), expressions).instructions())
 
 
 @kernel

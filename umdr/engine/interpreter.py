@@ -85,9 +85,7 @@ def _map_mixed(function: int, step: Any, registers: Floats, width: int, span: in
         fixed, stop = load(registers, narrow + x), at + span * LANES
         while at < stop:
             value = load(registers, wide + at)
-            value = (
-                _apply(function, value, fixed, fixed) if a_is_wide else _apply(function, fixed, value, value)
-            )
+            value = _apply(function, value, fixed, fixed) if a_is_wide else _apply(function, fixed, value, value)
             store(registers, out + at, value)
             at += LANES
 
@@ -146,9 +144,7 @@ def _rank(step: Any, registers: Floats, width: int, span: int) -> None:
             for other in range(span):
                 value = rankable(load(registers, a + cell(x, other, span)))
                 allowed = load(registers, times + cell(x, other, span)) < splat(inf)
-                count = where(
-                    allowed & (value <= own if other < i else value < own), count + splat(1.0), count
-                )
+                count = where(allowed & (value <= own if other < i else value < own), count + splat(1.0), count)
             store(registers, out + cell(x, i, span), count)
 
 

@@ -57,9 +57,7 @@ def _features(shows: int) -> dict[str, dict[str, str]]:
 def code_for(shows: int) -> Code:
     """One section with a result for each feature, in order."""
     texts = [text for group in _features(shows).values() for text in group.values()]
-    return assemble(
-        Section(language_for(shows), [parse(text, LANGUAGE.terminals) for text in texts]).instructions()
-    )
+    return assemble(Section(language_for(shows), [parse(text, LANGUAGE.terminals) for text in texts]).instructions())
 
 
 @dataclass(frozen=True)
@@ -122,9 +120,7 @@ class Layout:
         if instance.machines > self.machines:
             return f"it has {instance.machines} machines, and the spaces hold {self.machines}"
         if instance.jobs > self.window and not self.is_windowed:
-            return (
-                f"it has {instance.jobs} jobs, and the spaces hold {self.window}; a window takes any number"
-            )
+            return f"it has {instance.jobs} jobs, and the spaces hold {self.window}; a window takes any number"
         if unseen := instance.features & ~self.shows & ~UNCERTAINTY:
             return f"it has {described(unseen)}, which the observations do not show"
         return None

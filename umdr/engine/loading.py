@@ -81,10 +81,7 @@ def _load_computed(shops: Shops, step: Any, block: Block, width: int, span: int)
             block.machine[x] - shop.machine_at,
         )
         for i in range(span):
-            if repeats:
-                value = registers[out + cell(x - 1, i, span)]
-            else:
-                value = _machine_value(step.b, shops, shop, first + i)
+            value = registers[out + cell(x - 1, i, span)] if repeats else _machine_value(step.b, shops, shop, first + i)
             registers[out + cell(x, i, span)] = value
 
 

@@ -106,9 +106,7 @@ def _write(
     for position in range(shop.shown):
         x, job = row + position, item(shops.queue, shop.head + position)
         for feature in range(per_job):
-            _put(
-                out, jobs_at + position * per_job + feature, item(code, results + feature), block, size, x, 0
-            )
+            _put(out, jobs_at + position * per_job + feature, item(code, results + feature), block, size, x, 0)
         for i in range(span):
             pair = position * stage.machines + i
             mask[np.uint64(pair)] = is_legal(shops, shop, job, i)
@@ -148,9 +146,7 @@ def step(shops: Shops, stage: Stage, moves: bool, observations: Observations, ma
     first = 0
     while first < len(seats):
         span, last, count = shops.shop[seats[first].shop].machines, first, 0
-        while (
-            last < len(seats) and count * span < BLOCK_PAIRS and shops.shop[seats[last].shop].machines == span
-        ):
+        while last < len(seats) and count * span < BLOCK_PAIRS and shops.shop[seats[last].shop].machines == span:
             count = add_rows(shops, seats[last].shop, stage.block, count, EVERYTHING)
             last += 1
         if count:
@@ -169,9 +165,7 @@ def step(shops: Shops, stage: Stage, moves: bool, observations: Observations, ma
     return ended
 
 
-def step_all(
-    shops: Shops, stage: Stage, layout: Layout, moves: bool = True
-) -> tuple[Observations, Masks, int]:
+def step_all(shops: Shops, stage: Stage, layout: Layout, moves: bool = True) -> tuple[Observations, Masks, int]:
     """`step`, into new arrays with a row for each seat."""
     count = len(stage.seats)
     observations, masks = np.zeros((count, layout.size), np.float32), np.zeros((count, layout.actions), bool)

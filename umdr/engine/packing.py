@@ -23,17 +23,13 @@ FAR_AWAY = 1e9
 _JOB_FIELDS = ("release", "due", "weight", "earliness_weight", "completion_weight")
 
 
-def pack(
-    instances: Sequence[Instance], mix: Mapping[str, float], timing: str = "real", seed: int = 0
-) -> Shops:
+def pack(instances: Sequence[Instance], mix: Mapping[str, float], timing: str = "real", seed: int = 0) -> Shops:
     """A shop at its start for each instance, scored by `mix`. Shop k's random events have `seed` + k."""
     shifts = one_of("timing", timing, ("real", "thesis")) == "thesis"
     seed = whole_number("seed", seed, 0)
     special = [(k, instance) for k, instance in enumerate(instances) if instance.features]
     if shifts and special:
-        raise ValueError(
-            f"thesis timing is for plain instances, and one has {described(special[0][1].features)}"
-        )
+        raise ValueError(f"thesis timing is for plain instances, and one has {described(special[0][1].features)}")
     jobs, machines = np.array([instance.processing.shape for instance in instances]).T
     columns = {
         name: np.concatenate([_column(instance, name) for instance in instances], axis=None)
@@ -85,9 +81,7 @@ def pack_columns(
     span = np.add.reduceat(shops.job["pavg"], starts) / machines
     shop["first_term"], shop["term_stop"] = term_range(mix)
     for name, weight in mix.items():
-        divisor = CRITERIA[name].divisor(
-            lambda field: np.add.reduceat(columns[field], starts) / jobs, jobs, span
-        )
+        divisor = CRITERIA[name].divisor(lambda field: np.add.reduceat(columns[field], starts) / jobs, jobs, span)
         shop["scale"][:, POSITION[name]] = weight / divisor
     return shops
 

@@ -59,9 +59,7 @@ def least_cost(shop: Any, job: Any) -> float:
     for term in range(np.uint64(shop.first_term), np.uint64(shop.term_stop)):
         if not _TERMS[term, 1] and _TERMS[term, 2] != BEFORE:
             date, weight = _field(job, _TERMS[term, 3], 0.0), _field(job, _TERMS[term, 4], 1.0)
-            cost += (
-                shop.scale[_TERMS[term, 0]] * weight * shaped(_TERMS[term, 2], job.release + job.pmin, date)
-            )
+            cost += shop.scale[_TERMS[term, 0]] * weight * shaped(_TERMS[term, 2], job.release + job.pmin, date)
     return cost
 
 
@@ -85,7 +83,7 @@ def weighted(shop: Any, totals: Floats) -> float:
 @inline
 def give_up_if_beaten(shops: Shops, shop: Any, started: int) -> None:
     """End a run that cannot get under its cutoff now that a job has started. It scores `inf`."""
-    shop.owed -= least_cost(shop, shops.job[shop.job_at + started])
+    shop.owed -= least_cost(shop, shops.job[shop.job_at + started]) if shop.owed > 0 else 0.0
     if weighted(shop, shop.totals) + shop.owed >= shop.cutoff:
         shop.left, shop.owed = 0, inf
 

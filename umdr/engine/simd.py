@@ -96,9 +96,7 @@ def indices(_: Any, array: Any, first: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = _address(context, builder, array, args[0], args[1], _INDEX)
         items = [builder.load(builder.gep(start, [_INDEX(lane)])) for lane in range(LANES)]
-        return context.make_tuple(
-            builder, signature.return_type, [builder.zext(i, ir.IntType(64)) for i in items]
-        )
+        return context.make_tuple(builder, signature.return_type, [builder.zext(i, ir.IntType(64)) for i in items])
 
     return types.UniTuple(types.int64, LANES)(array, types.intp), emit
 
@@ -207,9 +205,7 @@ def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
 def _lanewise(name: str) -> Any:
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         signature = ir.FunctionType(_DOUBLES, [_DOUBLES])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, signature, f"{name}.v{LANES}f64"), args
-        )
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"{name}.v{LANES}f64"), args)
 
     return intrinsic(lambda _, vector: (_VECTOR(_VECTOR), emit))
 

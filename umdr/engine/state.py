@@ -59,8 +59,7 @@ MACHINE = record(
     "until planned duration "  # Its last job's real end, expected end and expected length.
     "down_at up_at mtbf mttr "  # Its present or next breakdown, and their means.
     "event stale_at",  # Its next event, and until when what policies see of it holds.
-    ints="breakdowns "
-    "window setups_at setup_row",  # Its next window, its set-up matrix and the row that now applies.
+    ints="breakdowns window setups_at setup_row",  # Its next window, its set-up matrix and the row that now applies.
 )
 # Once a job has a machine, `competed_at` is when that was decided.
 SLOT = record(floats="start end competed_at", ints="machine order")

@@ -31,9 +31,7 @@ def is_released(shop: Any, job: int) -> bool:
 @inline
 def is_legal(shops: Shops, shop: Any, job: int, machine: int) -> bool:
     """Whether a visible job may be given to a machine. With look-ahead, a busy one takes it later."""
-    return time_on(shops, shop, job, machine) < inf and (
-        shop.may_commit != 0 or is_idle(shops, shop, machine)
-    )
+    return time_on(shops, shop, job, machine) < inf and (shop.may_commit != 0 or is_idle(shops, shop, machine))
 
 
 @inline
@@ -51,9 +49,7 @@ def latest_visible(shops: Shops, shop: Any) -> float:
     last = shops.job[shop.job_at + shop.jobs - 1].release
     horizon = last if shop.horizon_share >= 1 else shop.clock + shop.horizon_share * (last - shop.clock)
     if shop.horizon_jobs:
-        horizon = max(
-            horizon, shops.job[shop.job_at + min(shop.released + shop.horizon_jobs, shop.jobs) - 1].release
-        )
+        horizon = max(horizon, shops.job[shop.job_at + min(shop.released + shop.horizon_jobs, shop.jobs) - 1].release)
     return max(horizon, shop.clock)
 
 
@@ -169,9 +165,7 @@ def advance(shops: Shops, shop: Any) -> None:
             next_free = min(next_free, free if free > now else inf)
         next_event = next_free if shop.sleeps else min(next_free, shop.next_release)
         now = next_event if shop.waits else now
-        _arrive(
-            shops, shop, max(now, first_free, shop.next_release if shop.head == shop.tail else now), False
-        )
+        _arrive(shops, shop, max(now, first_free, shop.next_release if shop.head == shop.tail else now), False)
         shop.waits = (shop.restricted | shop.looks_ahead) != 0 and not can_start_any(shops, shop)
         if not shop.waits:
             return

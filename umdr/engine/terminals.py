@@ -106,8 +106,6 @@ _LOCAL = (UNIT, WUNIT, IDLE)
 def reach(section: list[Instruction]) -> int:
     """Which of a section's values can change when a job starts on a machine."""
     loads = {(step[2], step[3]) for step in section if step[0] == LOAD}
-    if section[0][3] or any(
-        source in (PER_SHOP, PER_MACHINE) and index not in _LOCAL for source, index in loads
-    ):
+    if section[0][3] or any(source in (PER_SHOP, PER_MACHINE) and index not in _LOCAL for source, index in loads):
         return EVERYTHING
     return FASTEST_TOO if any(source == FASTEST_WAIT for source, _ in loads) else OWN_COLUMN

@@ -37,9 +37,7 @@ class Settings:
         **generator: Any,
     ) -> None:
         if instances is not None and generator:
-            raise TypeError(
-                f"{', '.join(generator)}: not an option of an environment that is given instances"
-            )
+            raise TypeError(f"{', '.join(generator)}: not an option of an environment that is given instances")
         self.recipe = Recipe(**generator)
         if isinstance(instances, str | os.PathLike):
             instances = read_all(instances)
@@ -77,9 +75,7 @@ class Settings:
             return None
         if isinstance(given, Integral):
             if not self.instances:
-                raise ValueError(
-                    "an instance can be named by number only if the environment has a list of them"
-                )
+                raise ValueError("an instance can be named by number only if the environment has a list of them")
             return self.instances[whole_number("the instance's number", given, 0, len(self.instances) - 1)]
         (instance,) = as_instances([read(given) if isinstance(given, str | os.PathLike) else given])
         mix_of(self.mix, [instance])

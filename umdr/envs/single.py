@@ -84,9 +84,7 @@ class UnrelatedMachinesEnv(gymnasium.Env[Observations, Any]):
     def _set_stage(self, stage: observing.Stage) -> None:
         self._stage = stage
         # Plain views are several times quicker to read and write than a record's fields.
-        self._action, self._reward, self._masked = (
-            stage.seats[name] for name in ("action", "reward", "masked")
-        )
+        self._action, self._reward, self._masked = (stage.seats[name] for name in ("action", "reward", "masked"))
         self._kernel: Callable[..., int] | None = None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -29,9 +29,7 @@ from umdr.expressions.language import (
 # `wide` has a bit for each of out, a, b and c. BEGIN has the section's register count in `out`, its
 # length in `a`, in `b` whether it reads across machines, and its number of results in `c`. LOAD has its
 # source and key in `a` and `b`. RESULT has a sign in `value`, which saves a pass to negate it.
-INSTRUCTION = np.dtype(
-    [(name, np.int32) for name in ("op", "out", "a", "b", "c", "wide")] + [("value", float)]
-)
+INSTRUCTION = np.dtype([(name, np.int32) for name in ("op", "out", "a", "b", "c", "wide")] + [("value", float)])
 WIDE_OUT, WIDE_A, WIDE_B = 1, 2, 4
 Instruction = tuple[Any, ...]
 Code = NDArray[Any]
@@ -85,9 +83,7 @@ class Section:
             else:
                 operands = a, stack.pop(), stack.pop()
                 is_wide = any(wide[operand] for operand in operands)
-                stack.append(
-                    self._node((code, *(map(self._widened, operands) if is_wide else operands)), is_wide)
-                )
+                stack.append(self._node((code, *(map(self._widened, operands) if is_wide else operands)), is_wide))
         return stack[0]
 
     def _widened(self, node: int) -> int:

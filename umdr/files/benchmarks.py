@@ -44,9 +44,7 @@ def read_vallada_ruiz(path: Path) -> list[Instance]:
     setups = {int(label): _numbers(block) for label, block in zip(blocks[::2], blocks[1::2], strict=True)}
     for machine in range(machines):
         if len(setups.get(machine, ())) != jobs * jobs or len(blocks) != 2 * machines:
-            raise ValueError(
-                f"expected M{machine} once, with {jobs} × {jobs} set-up times, among {machines} machines"
-            )
+            raise ValueError(f"expected M{machine} once, with {jobs} × {jobs} set-up times, among {machines} machines")
     setup = [setups[machine].reshape(jobs, jobs) for machine in range(machines)]
     return [Instance(np.take_along_axis(pairs[..., 1], order, 1), setup=setup)]
 
@@ -60,9 +58,7 @@ def read_braun(path: Path) -> list[Instance]:
     else:
         (jobs, machines), times = BRAUN_SIZE, np.append(header, times)
     if len(times) != jobs * machines:
-        raise ValueError(
-            f"expected the times of {jobs} jobs on {machines} machines, found {len(times):,} numbers"
-        )
+        raise ValueError(f"expected the times of {jobs} jobs on {machines} machines, found {len(times):,} numbers")
     return [Instance(times.reshape(jobs, machines))]
 
 

@@ -46,12 +46,15 @@ def save_document(path: PathLike, kind: str, content: dict[str, Any], indent: in
         draft.write_text(text + "\n", "utf-8")
 
 
-def parse_document(data: bytes, kind: str) -> dict[str, Any]:
-    """The content of a saved `kind`."""
+def parse_json(data: bytes) -> Any:
     try:
-        document = json.loads(data)
+        return json.loads(data)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"not valid JSON: {error}") from None
+
+
+def content_of(document: Any, kind: str) -> dict[str, Any]:
+    """The content of a saved `kind`."""
     found = document.pop("umdr", None) if isinstance(document, dict) else None
     if found != kind:
         raise ValueError(f"not a saved umdr {kind}" + (f"; it holds: {found}" if found else ""))
@@ -62,7 +65,7 @@ def parse_document(data: bytes, kind: str) -> dict[str, Any]:
 
 def read_bytes(path: Path, limit: int) -> bytes:
     if (size := path.stat().st_size) > limit:
-        raise ValueError(f"its {size / 1e6:,.0f} MB are past the limit of {limit / 1e6:,.0f} MB")
+        raise ValueError(f"{path.name} has {size / 1e6:,.0f} MB, which is past the limit of {limit / 1e6:,.0f} MB")
     return path.read_bytes()
 
 

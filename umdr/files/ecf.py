@@ -60,9 +60,7 @@ def _table(header: Path, entries: dict[str, list[str]], key: str, widths: list[i
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     if len(numbers) < 2 or numbers[0] * numbers[1] != len(numbers) - 2:
-        raise ValueError(
-            f"{path}: its {len(numbers) - 2} values do not fill the rows and columns on its first line"
-        )
+        raise ValueError(f"{path}: its {len(numbers) - 2} values do not fill the rows and columns on its first line")
     if numbers[0] < len(widths) or numbers[1] < max(widths):
         raise ValueError(f"{path}: {header.name} needs {len(widths)} rows of up to {max(widths)} values")
     return numbers[2:].reshape(int(numbers[0]), -1)

@@ -2,47 +2,110 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
-from umdr.files import benchmarks, ecf
-from umdr.files.documents import MAX_FILE_BYTES, PathLike, naming, read_bytes
+from umdr.files import benchmarks, ecf, records, sheets, workbook
+from umdr.files.documents import MAX_FILE_BYTES, PathLike, content_of, naming, parse_json, read_bytes
 from umdr.problem.arguments import one_of
 from umdr.problem.instance import Instance
 
-_READERS = {
-    "ecf": ecf.read_instances,
+_BENCHMARKS = {
     "vallada-ruiz": benchmarks.read_vallada_ruiz,
     "orlib": benchmarks.read_orlib,
     "braun": benchmarks.read_braun,
 }
+FORMATS = ("csv", "tsv", "xlsx", "json", "ecf", *_BENCHMARKS)
+_BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".json": "json", **dict.fromkeys(workbook.WORKBOOKS, "xlsx")}
 
 
-def read_all(path: PathLike, *, format: str | None = None) -> list[Instance]:
-    """Every instance in a file, or in a folder's files in the order of their names."""
-    path = Path(path)
-    if not path.exists():
-        raise FileNotFoundError(f"there is no file or folder {path}")
-    format = format and one_of("format", format, _READERS)
-    if format == "ecf" or path.name == ecf.HEADER_NAME or (path / ecf.HEADER_NAME).is_file():
-        return ecf.read_instances(path)
-    if path.is_dir():
-        return [case for file in sorted(path.glob("*.txt")) for case in read_all(file, format=format)]
-    with naming(path):
-        return _READERS[format or _format_of(path)](path)
+def read(
+    path: PathLike, machines: Any = None, unit: str | None = None, format: str | None = None, **options: Any
+) -> Instance:
+    """The one instance in a CSV, TSV, xlsx, JSON or benchmark file. Only tables take options.
 
-
-def read(path: PathLike, *, format: str | None = None) -> Instance:
-    """The one instance in a file."""
-    instances = read_all(path, format=format)
+    Args:
+        machines: the titles of the machines' columns. Default: the numeric ones that have no other role.
+        unit: what durations are in, such as "minutes". Dates need it.
+        format: one of `FORMATS`. Default: found from the file.
+        ignore: the titles of columns to leave out.
+        clock: the time or date from which to plan.
+        zeros: a time of 0 is "instant", or "forbidden" like an empty cell.
+        dates: "day-first" or "month-first". decimal: "." or ",". Both only where the cells leave it open.
+        sheet: the name of the sheet with the jobs.
+        setups, downtime, state: further files, in place of the sheets of those names.
+    """
+    instances = read_all(path, machines, unit, format, **options)
     if len(instances) != 1:
-        raise ValueError(f"{path} holds {len(instances)} instances; read_all reads them all")
+        raise ValueError(f"{path} holds {len(instances)} instances, not one; read_all reads them all")
     return instances[0]
 
 
-def _format_of(path: Path) -> str:
-    if re.search(rb"(?im)^\s*SSD\s*$", read_bytes(path, MAX_FILE_BYTES)):
-        return "vallada-ruiz"
+def read_all(
+    path: PathLike, machines: Any = None, unit: str | None = None, format: str | None = None, **options: Any
+) -> list[Instance]:
+    """Every instance in a file, or in a folder's files in the order of their names. See `read`."""
+    path, format = Path(path), format and one_of("format", format, FORMATS)
+    given = {
+        name: value for name, value in (options | {"machines": machines, "unit": unit}).items() if value is not None
+    }
+    if not path.exists():
+        raise FileNotFoundError(f"there is no file or folder {path}")
+    if format == "ecf" or path.name == ecf.HEADER_NAME or (path / ecf.HEADER_NAME).is_file():
+        return _without_options(path, given, ecf.read_instances(path))
+    if path.is_dir():
+        return [case for file in _files_in(path) for case in read_all(file, format=format, **given)]
+    instances = _read_file(path, format or _format_of(path), given)
+    sources = [path, *(given[kind] for kind in ("setups", "downtime", "state") if kind in given)]
+    for instance in instances:
+        instance.__dict__["_sources"] = [Path(source).resolve() for source in sources]  # `write` spares them.
+    return instances
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Where there are benchmark files only they count, since tables beside them hold results."""
+    files = [file for file in sorted(folder.iterdir()) if file.is_file() and file.name[0] not in ".~"]
+    found = [file for file in files if file.suffix.lower() not in _BY_SUFFIX and _benchmark_of(file)]
+    found = found or [file for file in files if file.suffix.lower() in _BY_SUFFIX]
+    if not found:
+        raise ValueError(f"the folder {folder} has no files of instances")
+    return found
+
+
+def _read_file(path: Path, format: str, options: dict[str, Any]) -> list[Instance]:
+    if format in _BENCHMARKS:
+        with naming(path):
+            return _without_options(path, options, _BENCHMARKS[format](path))
+    if format != "json":
+        found = sheets.of_workbook(path) if format == "xlsx" else workbook.sheets_of(path)
+        return [workbook.instance_of(path, found, options)]
+    with naming(path):
+        document = parse_json(read_bytes(path, MAX_FILE_BYTES))
+        if not isinstance(document, list):
+            content = (
+                document
+                if isinstance(document, dict) and "processing" in document and "umdr" not in document
+                else content_of(document, "instances")
+            )
+            return _without_options(path, options, list(map(records.instance_of, content.get("instances", [content]))))
+    return [workbook.instance_of(path, [sheets.of_records(path, document)], options)]
+
+
+def _without_options(path: Path, options: dict[str, Any], instances: list[Instance]) -> list[Instance]:
+    if options:
+        raise ValueError(f"{path.name} is no table, so it takes no option {next(iter(options))}")
+    return instances
+
+
+def _benchmark_of(path: Path) -> str | None:
     if re.fullmatch(r"wt\d+\.txt", path.name.lower()):
         return "orlib"
     if re.match(r"u_[cis]_(hi|lo){2}\.", path.name.lower()):
         return "braun"
-    raise ValueError(f"its format is not clear; name one of {', '.join(_READERS)}")
+    return "vallada-ruiz" if re.search(rb"(?i)[\r\n][ \t]*SSD\s", read_bytes(path, MAX_FILE_BYTES)) else None
+
+
+def _format_of(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise ValueError(f"{path}: {suffix} files cannot be read; save it as xlsx or CSV")
+    return _BY_SUFFIX.get(suffix) or _benchmark_of(path) or "csv"

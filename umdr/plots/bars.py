@@ -20,7 +20,9 @@ class Bars:
         self.machine, self.start, self.end = machine[self.job], start[self.job], end[self.job]
         due = np.inf if instance.due is None else instance.due[self.job]
         self.late = shaped(MISSED, self.end, due) > 0
-        self.machine_names = instance.machine_names or tuple(f"M{i}" for i in range(instance.machines))
+        self.machine_names = instance.names()["machine_names"]
+        self.setup_end = self.start
+        self.stops = np.empty((0, 3)) if instance.downtime is None else instance.downtime
 
     @staticmethod
     def of(given: "Schedule | Bars") -> "Bars":
@@ -28,11 +30,29 @@ class Bars:
             return given
         if not isinstance(given, Schedule):
             raise TypeError(f"expected a Schedule, not a {type(given).__name__}")
-        return Bars(given.instance, given.machine, given.start, given.end)
+        bars = Bars(given.instance, given.machine, given.start, given.end)
+        stops = [given.stops(machine) for machine in range(given.instance.machines)]
+        bars.stops = np.concatenate([np.c_[np.full(len(own), machine), own] for machine, own in enumerate(stops)])
+        setup = given.setup[bars.job]
+        bars.setup_end = bars.start + setup
+        for machine, own in enumerate(stops):
+            here, lengths = bars.machine == machine, np.append(0, np.diff(own).cumsum())
+            # In working time, which stands still during stops.
+            done = bars.setup_end[here] - lengths[np.searchsorted(own[:, 1], bars.start[here], "right")]
+            bars.setup_end[here] = done + lengths[np.searchsorted(own[:, 0] - lengths[:-1], done)]
+        bars.setup_end = np.where(setup > 0, bars.setup_end, bars.start)
+        return bars
 
     def name(self, bar: int) -> str:
         names = self.instance.job_names
         return names[self.job[bar]] if names else str(self.job[bar])
+
+    @property
+    def stops_in_view(self) -> Floats:
+        """Rows of machine, start and end."""
+        first, last = self.span
+        rows = self.stops[(self.stops[:, 2] > first) & (self.stops[:, 1] < last)]
+        return np.c_[rows[:, 0], rows[:, 1:].clip(first, last)]
 
     @property
     def span(self) -> tuple[float, float]:

@@ -7,18 +7,24 @@ from numpy.typing import NDArray
 
 from umdr.plots.bars import Bars
 from umdr.problem.arguments import Floats
+from umdr.problem.calendar import SECONDS
 from umdr.problem.schedule import Schedule
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ON_TIME, LATE = "#3b7bb4", "#d1541c"  # Distinct under colour blindness too.
+ON_TIME, LATE, SETUP, DOWN = (
+    "#3b7bb4",
+    "#d1541c",
+    "#f0c453",
+    "#dcdcdc",
+)  # Distinct under colour blindness too.
 _INCHES_A_LETTER = 0.068
 _MOST_MACHINE_LABELS = 40
 
 
 def gantt(schedule: Schedule | Bars, title: str = "", size: tuple[float, float] | None = None) -> "Figure":
-    """A Matplotlib figure of `size` inches, with late jobs marked and names where they fit."""
+    """A Matplotlib figure of `size` inches, with late jobs, set-ups and downtime marked, and names where they fit."""
     from matplotlib.figure import Figure
 
     bars = Bars.of(schedule)
@@ -40,9 +46,17 @@ def gantt(schedule: Schedule | Bars, title: str = "", size: tuple[float, float] 
             ec="white",
             lw=edges,
         )
+    which = bars.setup_end > bars.start
+    # Among thousands of jobs, set-ups at full height would hide which are late.
+    low = -0.38 if np.median(inches) > 0.04 else 0.24
+    _boxes(axes, bars.machine[which], bars.start[which], bars.setup_end[which], "set-up", low, fc=SETUP, lw=0)
+    row, start, end = bars.stops_in_view.T
+    _boxes(axes, row, start, end, "downtime", fc=DOWN, ec="#999999", lw=0, hatch="////")
+    begins, ends = _longest_stretches(bars)
+    inches = (ends - begins) / (last - first) * (size[0] - 1.5)
     for bar in np.flatnonzero(inches > _INCHES_A_LETTER).tolist() if size[1] / rows > 0.2 else ():
         if inches[bar] > _INCHES_A_LETTER * (len(name := bars.name(bar)) + 0.5):
-            middle = (bars.start[bar] + bars.end[bar]) / 2
+            middle = (begins[bar] + ends[bar]) / 2
             style: Any = {"ha": "center", "va": "center_baseline", "color": "white", "size": 7.5}
             axes.text(middle, bars.machine[bar], name, parse_math=False, in_layout=False, **style)
     if bars.clock is not None:
@@ -50,7 +64,9 @@ def gantt(schedule: Schedule | Bars, title: str = "", size: tuple[float, float] 
     ticks = range(0, rows, -(-rows // _MOST_MACHINE_LABELS))
     axes.set_yticks(ticks, [bars.machine_names[row][:30] for row in ticks], parse_math=False)
     margin = (last - first) / 200
-    axes.set(xlim=(first - margin, last + margin), ylim=(rows - 0.5, -0.5), xlabel="time")
+    axes.set(xlim=(first - margin, last + margin), ylim=(rows - 0.5, -0.5), xlabel=bars.instance.unit or "time")
+    if bars.instance.origin:
+        _show_dates(axes, bars)
     axes.set_title(title, loc="left", parse_math=False)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
@@ -58,13 +74,32 @@ def gantt(schedule: Schedule | Bars, title: str = "", size: tuple[float, float] 
     return figure
 
 
-def _boxes(axes: Any, row: Any, start: Floats, end: Floats, label: str, **style: Any) -> None:
+def _longest_stretches(bars: Bars) -> tuple[Floats, Floats]:
+    """Where each job's name goes: its longest time between the set-up, stops and its end."""
+    begins, ends, stops = bars.setup_end.copy(), bars.end.copy(), bars.stops_in_view
+    for bar in range(len(begins)) if len(stops) * len(begins) < 1e7 else ():
+        inside = stops[(stops[:, 0] == bars.machine[bar]) & (stops[:, 1] >= begins[bar]) & (stops[:, 2] <= ends[bar])]
+        stretches = np.r_[begins[bar], inside[:, 1:].ravel(), ends[bar]].reshape(-1, 2)
+        begins[bar], ends[bar] = stretches[np.diff(stretches).argmax()]
+    return begins, ends
+
+
+def _show_dates(axes: Any, bars: Bars) -> None:
+    from matplotlib import dates
+
+    instance: Any = bars.instance
+    origin, days = dates.date2num(instance.origin.replace(tzinfo=None)), SECONDS[instance.unit] / 86400
+    axes.xaxis.set_visible(False)
+    below = axes.secondary_xaxis("bottom", (lambda time: origin + time * days, lambda day: (day - origin) / days))
+    below.xaxis.set_major_locator(locator := dates.AutoDateLocator())
+    below.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+
+
+def _boxes(axes: Any, row: Any, start: Floats, end: Floats, label: str, low: float = -0.38, **style: Any) -> None:
     from matplotlib.collections import PolyCollection
 
     if len(row):
-        corners: Any = np.array(
-            [[start, row - 0.38], [end, row - 0.38], [end, row + 0.38], [start, row + 0.38]]
-        )
+        corners: Any = np.array([[start, row + low], [end, row + low], [end, row + 0.38], [start, row + 0.38]])
         axes.add_collection(PolyCollection(corners.transpose(2, 0, 1), label=label, **style))
 
 

@@ -47,20 +47,14 @@ class Agent(Policy):
         elif window is not None and machines is not None:
             layout = Layout(window, machines, True, horizon_of(conditions, look_ahead))
         elif (layout := getattr(getattr(actor, "observation_space", None), "layout", None)) is None:
-            raise TypeError(
-                "pass the environment that the agent was trained in, or both window= and machines="
-            )
+            raise TypeError("pass the environment that the agent was trained in, or both window= and machines=")
         self.layout: Layout = layout
         self.horizon = layout.horizon
-        self._takes_masks = (
-            not self._is_model or "action_masks" in inspect.signature(actor.predict).parameters
-        )
+        self._takes_masks = not self._is_model or "action_masks" in inspect.signature(actor.predict).parameters
         if hasattr(actor, "action_space"):
             found = actor.observation_space.shape, getattr(actor.action_space, "n", None)
             if found != ((layout.size,), layout.actions):
-                raise ValueError(
-                    f"the model's spaces are not those of {layout}; was the environment wrapped?"
-                )
+                raise ValueError(f"the model's spaces are not those of {layout}; was the environment wrapped?")
 
     def _check(self, instances: Sequence[Instance]) -> None:
         for position, instance in enumerate(instances):
@@ -89,9 +83,7 @@ class Agent(Policy):
     def decide(self, decision: Decision) -> Choice:
         shops = decision._shops._replace(shop=decision._shops.shop.take([0]))
         if shops.shop["machines"][0] > self.layout.machines:
-            raise ValueError(
-                f"the shop does not fit the agent, whose spaces hold {self.layout.machines} machines"
-            )
+            raise ValueError(f"the shop does not fit the agent, whose spaces hold {self.layout.machines} machines")
         shops.shop["shown"] = np.minimum(shops.shop["shown"], self.layout.window)
         stage = make_stage(self.layout, 1)
         observations, masks, _ = step_all(self.layout.apply(shops), stage, self.layout, moves=False)

@@ -12,6 +12,7 @@ from umdr.engine.horizon import ONLINE, STATIC, Horizon
 from umdr.engine.state import Shops
 from umdr.engine.threads import checkpoint
 from umdr.files.documents import PathLike, save_document
+from umdr.problem.arguments import Floats
 from umdr.problem.instance import Instance
 
 
@@ -32,6 +33,13 @@ class Policy(ABC):
     def decide(self, decision: Decision) -> Choice:
         """`(job, machine)`, with the job's index in the instance, or `None` to wait."""
 
+    def values(self, decision: Decision) -> tuple[Floats, Floats] | None:
+        """Optional: the job values and the machine values of all visible pairs, where the lowest wins.
+
+        Sum ensembles and explanations need them.
+        """
+        return None
+
     def act(self, env: Any) -> int:
         """The action that this policy takes now in an `UnrelatedMachines-v0` environment."""
         return env.unwrapped.action_of(self)
@@ -41,9 +49,7 @@ class Policy(ABC):
         save_document(path, "policy", self._describe())
 
     def _describe(self) -> dict[str, Any]:
-        raise TypeError(
-            f"{type(self).__name__} cannot be saved: it holds Python code, and policy files hold only data"
-        )
+        raise TypeError(f"{type(self).__name__} cannot be saved: it holds Python code, and policy files hold only data")
 
     def _check(self, instances: Sequence[Instance]) -> None:  # noqa: B027
         """Raise if the policy cannot run on one of the instances."""

@@ -79,9 +79,7 @@ def criteria_table(
     return table.sum(axis=1)[:, [POSITION[name.lower()] for name in names]]
 
 
-def checked_policies(
-    policies: PolicyLike | Iterable[PolicyLike], instances: Sequence[Instance]
-) -> list[Policy]:
+def checked_policies(policies: PolicyLike | Iterable[PolicyLike], instances: Sequence[Instance]) -> list[Policy]:
     alone = isinstance(policies, str | os.PathLike) or not isinstance(policies, Iterable)
     chosen = [loading.policy(given) for given in ([policies] if alone else policies)]  # type: ignore[union-attr, arg-type]
     if not chosen:
@@ -91,9 +89,7 @@ def checked_policies(
     return chosen
 
 
-def measure(
-    policies: Sequence[Policy], shops: Shops, workers: int, read: Callable[[Shops], Floats] = scores
-) -> Floats:
+def measure(policies: Sequence[Policy], shops: Shops, workers: int, read: Callable[[Shops], Floats] = scores) -> Floats:
     """Policies × shops of what `read` finds once each policy has finished a copy of the shops."""
     count = len(shops.shop)
     if (
@@ -111,9 +107,7 @@ def measure(
         task[0]._finish(own)
         return read(own)
 
-    results = parallel_map(
-        finish, [(policy, piece) for policy in policies for piece in range(pieces)], workers
-    )
+    results = parallel_map(finish, [(policy, piece) for policy in policies for piece in range(pieces)], workers)
     table = np.empty((len(policies), count, *results[0].shape[1:]))
     for piece, share in enumerate(shares):
         table[:, share] = results[piece::pieces]

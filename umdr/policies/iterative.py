@@ -8,6 +8,7 @@ from umdr.engine.scoring import scores
 from umdr.engine.state import Shops, take
 from umdr.policies.loading import PolicyLike
 from umdr.policies.wrapper import Wrapper
+from umdr.problem.arguments import Floats
 
 _RECALLED = ("passes", "was_late", "lateness", "tardiness")
 
@@ -40,6 +41,12 @@ class Iterative(Wrapper):
             active, best = active[rows], reached[rows]
 
     def decide(self, decision: Decision) -> Choice:
+        return self._inner.decide(self._informed(decision))
+
+    def values(self, decision: Decision) -> tuple[Floats, Floats] | None:
+        return self._inner.values(self._informed(decision))
+
+    def _informed(self, decision: Decision) -> Decision:
         if "recalled" not in decision.memory:
             decision.memory["recalled"] = take(decision._shops, [0])
             self._prepare(decision.memory["recalled"])
@@ -47,7 +54,7 @@ class Iterative(Wrapper):
         for field in _RECALLED:
             shops.shop[field] = recalled.shop[field]
         np.copyto(shops.slot["end"], recalled.slot["end"], where=shops.slot["machine"] < 0)
-        return self._inner.decide(decision._for(self._inner, "base", shops))
+        return decision._for(self._inner, "base", shops)
 
     def _run(self, shops: Shops) -> None:
         advance_all(shops)

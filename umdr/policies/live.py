@@ -33,9 +33,7 @@ class Dispatcher:
     A call that raises changes nothing. In a Python policy's `decision`, jobs are numbered as they arrived.
     """
 
-    def __init__(
-        self, policy: PolicyLike, machines: int | Sequence[str], mttr: Any = FAR_AWAY, **shop: Any
-    ) -> None:
+    def __init__(self, policy: PolicyLike, machines: int | Sequence[str], mttr: Any = FAR_AWAY, **shop: Any) -> None:
         self.policy = loading.policy(policy)
         if self.policy._needs:
             raise ValueError("this policy looks at jobs before their release, which a live shop cannot show")
@@ -43,14 +41,10 @@ class Dispatcher:
             raise TypeError(f"{', '.join(sorted(extra))}: not an option of a Dispatcher")
         names: Any = None if isinstance(machines, Integral) else machines
         count = whole_number("machines", machines if names is None else len(names), 1, MAX_MACHINES)
-        self._template = Instance(
-            np.ones((1, count)), family=[0], machine_names=names, mtbf=inf, mttr=mttr, **shop
-        )
+        self._template = Instance(np.ones((1, count)), family=[0], machine_names=names, mtbf=inf, mttr=mttr, **shop)
         self.policy._check([self._template])
         setup, self._machines = self._template.setup, self._template.machine_label
-        self._families = (
-            None if setup is None else Labels("family", setup.shape[-1], self._template.family_names)
-        )
+        self._families = None if setup is None else Labels("family", setup.shape[-1], self._template.family_names)
         self._shops = live.empty_shop(self._template, _LEAST_ROOM)
         self.clock = self._template.clock
         live.can_start(self._shops, self.clock)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from umdr.files import ecf
-from umdr.files.documents import PathLike, naming, parse_document, read_bytes
+from umdr.files.documents import PathLike, content_of, naming, parse_json, read_bytes
 from umdr.policies.base import Policy
 from umdr.policies.manual import MANUAL_RULES, ManualRule
 from umdr.policies.rule import Rule
@@ -75,4 +75,4 @@ def _load(given: PathLike) -> Policy:
         data = read_bytes(path, MAX_POLICY_BYTES)
         if b"<Tree" in data:
             return Rule._of(ecf.parse_rule(data.decode("latin1")))
-        return from_description(parse_document(data, "policy"))
+        return from_description(content_of(parse_json(data), "policy"))

@@ -6,7 +6,7 @@ from umdr.engine.state import Shops
 from umdr.policies.loading import PolicyLike
 from umdr.policies.rule import Rule
 from umdr.policies.wrapper import Wrapper
-from umdr.problem.arguments import positive
+from umdr.problem.arguments import Floats, positive
 
 
 class LookAhead(Wrapper):
@@ -23,6 +23,9 @@ class LookAhead(Wrapper):
     def decide(self, decision: Decision) -> Choice:
         return self._inner.decide(decision)
 
+    def values(self, decision: Decision) -> tuple[Floats, Floats] | None:
+        return self._inner.values(decision)
+
     def _run(self, shops: Shops) -> None:
         self._inner._run(shops)
 
@@ -33,6 +36,4 @@ def static_atc(k1: float = 0.3, k2: float = 0.06) -> LookAhead:
         f"pos(dd - pt - max(r, t)) / ({positive('k1', k1)} * pbar)",
         f"AR / ({positive('k2', k2)} * pbar)",
     )
-    return LookAhead(
-        Rule(f"least({slack} + {wait} - log(w / max(pt, 1e-6)))", "ct + pos(AR - MR)"), factor=1.0
-    )
+    return LookAhead(Rule(f"least({slack} + {wait} - log(w / max(pt, 1e-6)))", "ct + pos(AR - MR)"), factor=1.0)

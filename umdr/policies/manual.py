@@ -35,9 +35,7 @@ MANUAL_RULES = {
         _Recipe("SA", f"ifte({_SWITCHED} - 1, pmin, r)", "ct", {"low": 0.1, "high": 0.8}, _SWITCHED),
         _Recipe("KPB", "ct", f"ifte(rank(pt) + 1e-9 - {{share}} * total(1), {_NEVER}, ct)", {"share": 0.4}),
         _Recipe("Maxstd", f"-{_SPREAD}"),
-        _Recipe(
-            "OMCT", f"-({{alpha}} * {_SPREAD} + (1 - {{alpha}}) * (second(pt) - pmin))", "ct", {"alpha": 0.9}
-        ),
+        _Recipe("OMCT", f"-({{alpha}} * {_SPREAD} + (1 - {{alpha}}) * (second(pt) - pmin))", "ct", {"alpha": 0.9}),
         _Recipe("OLB", "pt", f"ifte(idle - 1, pt, {_NEVER})"),
         _Recipe("WQ", "r", "work"),
         _Recipe("JIT", _JIT, _JIT),
@@ -59,9 +57,7 @@ MANUAL_RULES = {
         _Recipe("Min-max", "-ifte(pmin - pt, 1, pmin / pt)"),
         _Recipe("Sufferage", f"-({_SUFFERAGE})"),
         _Recipe("Sufferage2", f"-(({_SUFFERAGE}) * pt / pavg)"),
-        _Recipe(
-            "RC", "exp({alpha} * log(max(pt / pavg, 1e-300))) * (t + ct) / mean(t + ct)", "ct", {"alpha": 0.2}
-        ),
+        _Recipe("RC", "exp({alpha} * log(max(pt / pavg, 1e-300))) * (t + ct) / mean(t + ct)", "ct", {"alpha": 0.2}),
         _Recipe("LJFR-SJFR", "ifte(-MRmax, -ct, ct)"),
         _Recipe("MECT", "ct", f"ifte(MRmax - least(ct), ifte(MRmax - ct, pt, {_NEVER}), ct)"),
     )

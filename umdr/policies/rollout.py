@@ -71,6 +71,15 @@ class Rollout(Wrapper):
         follow(shops, plan, False)
         return decision._choice_in(shops.shop[0])
 
+    def values(self, decision: Decision) -> tuple[Floats, Floats]:
+        """Both are the score that the base reaches after each candidate."""
+        shops, limitless = beliefs(decision._shops, [0]), np.full(1, 1e300)
+        rows = candidates(shops, self._reach, limitless)
+        runs, table = branches(shops, rows, limitless), np.full(decision.legal.shape, np.nan)
+        self._inner._finish(runs)
+        table[np.searchsorted(decision._queue, rows[:, 1]), rows[:, 2]] = scores(runs)
+        return table, table
+
     def _run(self, shops: Shops) -> None:
         if features_of(shops) & UNCERTAINTY:
             super()._run(shops)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from umdr.engine.choosing import compile_rule
-from umdr.engine.decision import Choice, Decision
+from umdr.engine.decision import Choice, Decision, table_code
 from umdr.engine.running import run
 from umdr.engine.state import Shops, features_of
 from umdr.engine.terminals import LANGUAGE, reads_future
@@ -13,6 +13,7 @@ from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
 from umdr.expressions.printing import infix
 from umdr.policies.base import BuiltIn
+from umdr.problem.arguments import Floats
 
 
 class Rule(BuiltIn):
@@ -71,6 +72,11 @@ class Rule(BuiltIn):
 
     def decide(self, decision: Decision) -> Choice:
         return decision._choice_of(self._code(decision._features), self._remember)
+
+    def values(self, decision: Decision) -> tuple[Floats, Floats]:
+        decision._record["memory"] = decision.memory.get(self._remember, 0.0)
+        job, machine = decision._values(table_code((self._job, self._machine), decision._features))
+        return job, machine
 
     def _run(self, shops: Shops) -> None:
         if not self._wakes_on_releases:

@@ -19,9 +19,7 @@ class Wrapper(BuiltIn):
 
     def __init__(self, base: PolicyLike, **options: Any) -> None:
         found = loading.policy(base)
-        inherited = {
-            name: getattr(found, name) for name in ("horizon", "is_static", "_is_compiled", "_effort")
-        }
+        inherited = {name: getattr(found, name) for name in ("horizon", "is_static", "_is_compiled", "_effort")}
         self._set(base=found, _inner=found, _options=options, **inherited)
 
     def _widened(self, horizon: Horizon) -> Policy:

@@ -84,18 +84,14 @@ def setup_size(given: Any, machines: Labels) -> int:
         shapes = [part.shape for part in given if isinstance(part, np.ndarray) and part.ndim == 2]
         for machine, shape in enumerate(shapes):
             if shape != shapes[0]:
-                raise ValueError(
-                    f"setup of {machines(machine)} has shape {shape}, unlike {shapes[0]} before it"
-                )
+                raise ValueError(f"setup of {machines(machine)} has shape {shape}, unlike {shapes[0]} before it")
     shape = given.shape if isinstance(given, np.ndarray) else float_array("setup", given).shape
     return shape[-1] if shape else 0
 
 
 def downtime_of(given: Any, machines: Labels) -> Floats | None:
     """Rows of machine, start and end: sorted, and merged where they touch."""
-    if isinstance(given, Mapping) or any(
-        len(row) == 0 or np.ndim(row[0]) for row in _rows("downtime", given)
-    ):
+    if isinstance(given, Mapping) or any(len(row) == 0 or np.ndim(row[0]) for row in _rows("downtime", given)):
         own = _per_machine("downtime", given, machines)
         given = [(machine, *window) for machine, windows in own for window in _rows("downtime", windows)]
     merged: list[list[float]] = []
@@ -121,9 +117,7 @@ def _window(row: Any, machines: Labels) -> tuple[int, float, float]:
 def precedence_of(given: Any, jobs: Labels) -> Ints | None:
     """Sorted, distinct rows of a job and one that comes after it."""
     if isinstance(given, Mapping):
-        given = [
-            (first, job) for job, before in given.items() for first in np.atleast_1d(np.array(before, object))
-        ]
+        given = [(first, job) for job, before in given.items() for first in np.atleast_1d(np.array(before, object))]
     if not (jobs.has_all(given) and given.shape[1:] == (2,)):
         given = [_pair(row, jobs) for row in _rows("precedence", given)]
     if not len(given):
@@ -155,9 +149,7 @@ def _refuse_cycle(pairs: Ints, jobs: Labels) -> None:
 
 
 def _rows(name: str, given: Any) -> Any:
-    if not hasattr(given, "__len__") or any(
-        isinstance(row, str) or not hasattr(row, "__len__") for row in given
-    ):
+    if not hasattr(given, "__len__") or any(isinstance(row, str) or not hasattr(row, "__len__") for row in given):
         raise ValueError(f"{name} must be a list of tuples, not {given!r:.60}")
     return given
 
@@ -166,7 +158,5 @@ def _per_machine(name: str, given: Any, machines: Labels) -> Iterable[tuple[int,
     if isinstance(given, Mapping):
         return [(machines.index(key, name), value) for key, value in given.items()]
     if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != machines.count:
-        raise ValueError(
-            f"{name} must have one entry per machine ({machines.count}), or be a dict by machine"
-        )
+        raise ValueError(f"{name} must have one entry per machine ({machines.count}), or be a dict by machine")
     return enumerate(given)

@@ -39,9 +39,7 @@ class Criterion(NamedTuple):
         """What normalises a value, given the `mean` of a job field. Works on arrays of instances."""
         weights = [mean(term.weight) for term in self.terms if term.weight and not self.worst]
         counts_jobs = any(term.shape == MISSED for term in self.terms)
-        divisor = (jobs if counts_jobs else expected_makespan) * (
-            sum(weights) / len(weights) if weights else 1.0
-        )
+        divisor = (jobs if counts_jobs else expected_makespan) * (sum(weights) / len(weights) if weights else 1.0)
         return divisor + (divisor == 0)
 
 
@@ -53,9 +51,7 @@ CRITERIA = {
         Criterion("nwt", "weighted number of late jobs", (Term(MISSED, "due", "weight"),)),
         Criterion("tmax", "largest tardiness", (Term(PAST, "due"),), worst=True),
         Criterion("wtmax", "largest weighted tardiness", (_TARDINESS,), worst=True),
-        Criterion(
-            "etwt", "weighted earliness and tardiness", (Term(BEFORE, "due", "earliness_weight"), _TARDINESS)
-        ),
+        Criterion("etwt", "weighted earliness and tardiness", (Term(BEFORE, "due", "earliness_weight"), _TARDINESS)),
         Criterion("cmax", "makespan", (Term(PAST),), worst=True),
         Criterion("cw", "total weighted completion time", (Term(PAST, None, "completion_weight"),)),
         Criterion("ft", "total flow time", (Term(PAST, "release"),)),
@@ -108,7 +104,5 @@ def applicable(instances: Sequence[Instance]) -> list[str]:
 
 def divisor_of(name: str, instance: Instance) -> float:
     return float(
-        CRITERIA[name].divisor(
-            lambda field: getattr(instance, field).mean(), instance.jobs, instance.expected_makespan
-        )
+        CRITERIA[name].divisor(lambda field: getattr(instance, field).mean(), instance.jobs, instance.expected_makespan)
     )

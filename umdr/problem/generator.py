@@ -37,9 +37,7 @@ class Recipe:
     ) -> None:
         job_counts = _counts("jobs", (12, 25, 50, 100) if jobs is None else jobs)
         machine_counts = _counts("machines", (3, 6, 10) if machines is None else machines)
-        self.sizes = [
-            (25 if jobs is None and (n, m) == (12, 10) else n, m) for n in job_counts for m in machine_counts
-        ]
+        self.sizes = [(25 if jobs is None and (n, m) == (12, 10) else n, m) for n in job_counts for m in machine_counts]
         check_size(max(job_counts), max(machine_counts))
         self.tightness = None if tightness is None else number("tightness", tightness, 0, 1)
         self.due_range = None if due_range is None else number("due_range", due_range)
@@ -54,9 +52,7 @@ class Recipe:
         if self.families and not self.setup:
             raise ValueError("families need setup, the longest set-up time")
         if self.setup and max(machine_counts) * (self.families or max(job_counts)) ** 2 > MAX_SETUPS:
-            raise ValueError(
-                f"the set-ups would be past the limit of {MAX_SETUPS:,} values; use fewer families"
-            )
+            raise ValueError(f"the set-ups would be past the limit of {MAX_SETUPS:,} values; use fewer families")
         self.features = (
             SETUPS * (self.setup > 0)
             | DOWNTIME * (self.downtime > 0)
@@ -68,9 +64,7 @@ class Recipe:
         fields: dict[str, Any] = {name: values[0] for name, values in self.arrays(rng, size, 1).items()}
         if self.setup:
             count = self.families or size[0]
-            fields["setup"] = rng.integers(1, self.setup + 1, (size[1], count, count)) * ~np.eye(
-                count, dtype=bool
-            )
+            fields["setup"] = rng.integers(1, self.setup + 1, (size[1], count, count)) * ~np.eye(count, dtype=bool)
             fields["family"] = rng.integers(count, size=size[0]) if self.families else None
         if self.downtime:
             fields["downtime"] = self._windows(rng, *size)

@@ -2,14 +2,15 @@
 
 import operator
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umdr.problem import constraints, features
+from umdr.problem import calendar, constraints, features
 from umdr.problem.arguments import MAX_VALUE, Floats, Ints, float_array, frozen, number
 from umdr.problem.constraints import Labels
 
@@ -48,6 +49,8 @@ class Instance:
         noise: the standard deviation of real over estimated processing time. Default 0.
         mtbf, mttr: each machine's mean time between random breakdowns (`inf` for none), and to repair.
         job_names, machine_names, family_names: distinct labels for messages and output. Default: the indices.
+        notes: columns of text by their title, with a value per job. They are carried to the output.
+        unit, origin: what times are in, and the date of time 0. Releases and due dates may lie before it.
 
     One number stands for the same value for every job or machine.
     """
@@ -72,6 +75,9 @@ class Instance:
     noise: float
     mtbf: Floats | None
     mttr: Floats | None
+    notes: dict[str, tuple[str, ...]] | None
+    unit: str | None
+    origin: datetime | None
 
     def __init__(
         self,
@@ -96,6 +102,9 @@ class Instance:
         job_names: Sequence[str] | None = None,
         machine_names: Sequence[str] | None = None,
         family_names: Sequence[str] | None = None,
+        notes: Mapping[str, Sequence[str]] | None = None,
+        unit: str | None = None,
+        origin: datetime | str | None = None,
     ) -> None:
         if isinstance(processing, np.ndarray) and processing.ndim == 2:
             check_size(*processing.shape)  # Before it is copied.
@@ -109,6 +118,7 @@ class Instance:
         fields["processing"] = times
         fields["job_names"] = _names("job_names", job_names, self.jobs)
         fields["machine_names"] = _names("machine_names", machine_names, self.machines)
+        self._take_texts(notes, unit, origin)
         self._check_processing()
         fields["release"] = self._vector("release", 0.0 if release is None else release)
         fields["due"] = None if due is None else self._vector("due", due, allow_inf=True)
@@ -117,14 +127,23 @@ class Instance:
             fields[name] = self.weight if given is None else self._vector(name, given)
         fields["ready"] = self._vector("ready", 0.0 if ready is None else ready, per="machine")
         fields["clock"], fields["noise"] = number("clock", clock, 0, MAX_VALUE), number("noise", noise, 0, 10)
-        fields["downtime"] = (
-            None if downtime is None else constraints.downtime_of(downtime, self.machine_label)
-        )
-        fields["precedence"] = (
-            None if precedence is None else constraints.precedence_of(precedence, self.job_label)
-        )
+        fields["downtime"] = None if downtime is None else constraints.downtime_of(downtime, self.machine_label)
+        fields["precedence"] = None if precedence is None else constraints.precedence_of(precedence, self.job_label)
         self._take_setups(setup, family, family_names, last_family, initial_setup)
         self._take_breakdowns(mtbf, mttr)
+
+    def _take_texts(self, notes: Any, unit: Any, origin: Any) -> None:
+        if origin is not None and unit is None:
+            raise ValueError("an origin needs a unit")
+        columns = {str(title): tuple(map(str, values)) for title, values in dict(notes or {}).items()}
+        for title, values in columns.items():
+            if len(values) != self.jobs:
+                raise ValueError(f"the notes {title!r} must have one value per job ({self.jobs})")
+        self.__dict__.update(
+            notes=columns or None,
+            unit=None if unit is None else calendar.unit_of(unit),
+            origin=None if origin is None else calendar.origin_of(origin),
+        )
 
     def _take_setups(self, setup: Any, family: Any, names: Any, last: Any, initial: Any) -> None:
         fields, machines, families = self.__dict__, self.machine_label, self.job_label
@@ -155,16 +174,12 @@ class Instance:
             return
         mtbf, mttr = self._vector("mtbf", mtbf, "machine", True), self._vector("mttr", mttr, "machine")
         work = self.processing.max(axis=1, where=self.processing < np.inf, initial=0).sum() / self.machines
-        last = max(
-            self.release.max(), self.ready.max(), 0 if self.downtime is None else self.downtime[:, 2].max()
-        )
+        last = max(self.release.max(), self.ready.max(), 0 if self.downtime is None else self.downtime[:, 2].max())
         # Near a large clock value, far shorter spells would be lost in rounding.
         too_often = mtbf * MAX_BREAKDOWNS <= max(last - self.first_moment, last * 1e-6) + work
         if too_often.any():
             machine = self.machine_label(int(too_often.argmax()))
-            raise ValueError(
-                f"mtbf of {machine} is so short that it could break down over {MAX_BREAKDOWNS:,} times"
-            )
+            raise ValueError(f"mtbf of {machine} is so short that it could break down over {MAX_BREAKDOWNS:,} times")
         self.__dict__.update(mtbf=mtbf, mttr=mttr)
 
     @property
@@ -223,6 +238,19 @@ class Instance:
         """The arguments that make an equal instance."""
         return {name: self.__dict__[name] for name in Instance.__annotations__}
 
+    def names(self) -> dict[str, tuple[str, ...]]:
+        """`job_names`, `machine_names` and `family_names`, or the defaults that files and pictures use."""
+        count = 0 if self.family is None else self.family.max() + 1 if self.setup is None else self.setup.shape[-1]
+        return {
+            "job_names": self.job_names or tuple(map(str, range(self.jobs))),
+            "machine_names": self.machine_names or tuple(f"M{i}" for i in range(self.machines)),
+            "family_names": (self.family_names or tuple(map(str, range(count)))) if count else (),
+        }
+
+    def moment(self, time: float) -> datetime | float:
+        """A time as a date, if the instance has an origin."""
+        return calendar.date_of(time, self.origin, self.unit) if self.origin and self.unit else time
+
     def replace(self, **changes: Any) -> "Instance":
         """A checked copy with some fields changed."""
         # Weights that were left to follow `weight` go on following it.
@@ -233,6 +261,7 @@ class Instance:
         """These distinct jobs alone, in the same shop. Jobs without names are named by their old index."""
         changes = {name: values[jobs] for name in _PER_JOB if (values := getattr(self, name)) is not None}
         changes["job_names"] = [self.job_names[job] if self.job_names else job for job in jobs.tolist()]
+        changes["notes"] = {title: [own[job] for job in jobs.tolist()] for title, own in (self.notes or {}).items()}
         if self.setup is not None and self.family is None:
             first = self.first_setups()[:, jobs]
             changes |= {
@@ -269,7 +298,8 @@ class Instance:
             values = frozen(np.full(size, values))
         if values.shape != (size,):
             raise ValueError(f"{name} must have one value per {per} ({size}); its shape is {values.shape}")
-        valid = _in_range(values, allow_inf)
+        may_be_past = self.origin is not None and name in ("release", "due")
+        valid = _in_range(np.where(values < -MAX_VALUE, -1, abs(values)) if may_be_past else values, allow_inf)
         if not valid.all():
             at = int(valid.argmin())
             raise ValueError(f"{name} of {label(at)} is {values[at]:g}; it must be from 0 to {MAX_VALUE:g}")
@@ -288,7 +318,8 @@ class Instance:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Instance):
             return NotImplemented
-        return all(map(_same, self.fields().values(), other.fields().values()))
+        own, theirs = (case.fields() | case.names() for case in (self, other))
+        return all(map(_same, own.values(), theirs.values()))
 
     def __hash__(self) -> int:
         return hash((self.processing.shape, *self.processing[0].tolist()))

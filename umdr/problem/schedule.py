@@ -33,9 +33,7 @@ class Schedule:
         for name in "machine", "start", "end":
             values = float_array(name, getattr(self, name))
             if values.shape != (instance.jobs,):
-                raise ValueError(
-                    f"{name} must have one value per job ({instance.jobs}); its shape is {values.shape}"
-                )
+                raise ValueError(f"{name} must have one value per job ({instance.jobs}); its shape is {values.shape}")
             valid = np.isfinite(values)
             if name == "machine":
                 valid &= (values >= 0) & (values < instance.machines) & (values == values.round())
@@ -61,9 +59,7 @@ class Schedule:
         if self.seed is None or not self.instance.noise:
             return self.estimates
         with np.errstate(over="ignore"):
-            return self.estimates * time_factor(
-                self.seed, self.instance.noise, self.machine, np.arange(len(self.end))
-            )
+            return self.estimates * time_factor(self.seed, self.instance.noise, self.machine, np.arange(len(self.end)))
 
     @cached_property
     def setup(self) -> Floats:
@@ -73,20 +69,13 @@ class Schedule:
             first, families = instance.first_setups(), instance.families
             for machine, jobs in enumerate(self.sequences()):
                 times[jobs[:1]] = first[machine, families[jobs[:1]]]
-                times[jobs[1:]] = instance.setup[
-                    machine % len(instance.setup), families[jobs[:-1]], families[jobs[1:]]
-                ]
+                times[jobs[1:]] = instance.setup[machine % len(instance.setup), families[jobs[:-1]], families[jobs[1:]]]
         return frozen(times)
 
     def breakdowns(self, machine: int) -> Floats:
         """Rows of start and end: the machine's breakdowns that begin before the schedule ends."""
         instance, count = self.instance, 64
-        if (
-            self.seed is None
-            or instance.mtbf is None
-            or instance.mttr is None
-            or instance.mtbf[machine] == np.inf
-        ):
+        if self.seed is None or instance.mtbf is None or instance.mttr is None or instance.mtbf[machine] == np.inf:
             return np.empty((0, 2))
         means: Any = (UP, instance.mtbf[machine]), (REPAIR, instance.mttr[machine])
         while True:
@@ -116,9 +105,7 @@ class Schedule:
     def score(self, criterion: Objective = None) -> float:
         """The normalised value, as `evaluate` gives it."""
         mix = mix_of(criterion, [self.instance])
-        return sum(
-            weight * self._value(name) / divisor_of(name, self.instance) for name, weight in mix.items()
-        )
+        return sum(weight * self._value(name) / divisor_of(name, self.instance) for name, weight in mix.items())
 
     def criteria(self) -> dict[str, float]:
         """The value of every criterion that applies to the instance."""

@@ -52,9 +52,7 @@ class Budget:
         if self._shows_progress:
             from tqdm import tqdm
 
-            self._bar = tqdm(
-                total=1.0, bar_format="{percentage:3.0f}%|{bar:30}| {elapsed}<{remaining} {desc}"
-            )
+            self._bar = tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar:30}| {elapsed}<{remaining} {desc}")
         try:
             with deadline(self.moment(1.0)):
                 yield

@@ -21,9 +21,7 @@ class Conditions:
 
     @property
     def terminals(self) -> tuple[str, ...]:
-        return (
-            ("AR",) * bool(self.look_ahead) + _STATIC * bool(self.static) + _ITERATIVE * bool(self.iterative)
-        )
+        return ("AR",) * bool(self.look_ahead) + _STATIC * bool(self.static) + _ITERATIVE * bool(self.iterative)
 
     def trained(self, rule: Rule) -> Policy:
         """The policy whose score is the rule's fitness."""

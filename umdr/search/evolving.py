@@ -70,18 +70,14 @@ def evolve(
     size = usual_size if population is None else whole_number("population", population, 3, 1_000_000)
     rng = Random(whole_number("seed", seed, 0))
     if time_limit is None and evaluations is None:
-        time_limit, evaluations = (
-            (None, THESIS_EVALUATIONS) if preset == "thesis" else (DEFAULT_SECONDS, None)
-        )
+        time_limit, evaluations = (None, THESIS_EVALUATIONS) if preset == "thesis" else (DEFAULT_SECONDS, None)
     conditions = Conditions(look_ahead, static, iterative, rollout)
     conditions.finished(Rule("0"))  # To refuse bad options before the search.
     shops = pack(cases, mix, timing, seed)
 
     def fitness(genomes: Sequence[Genome]) -> list[float]:
         return (
-            measure([conditions.trained(Rule._of(*genome)) for genome in genomes], shops, threads)
-            .sum(axis=1)
-            .tolist()
+            measure([conditions.trained(Rule._of(*genome)) for genome in genomes], shops, threads).sum(axis=1).tolist()
         )
 
     budget = Budget(time_limit, evaluations, progress)

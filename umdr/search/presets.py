@@ -60,9 +60,7 @@ def default(mix: Mapping[str, float], features: int, extra: tuple[str, ...]) -> 
     primitives = Primitives(terminals, (*_THESIS_FUNCTIONS, "min", "max"), 5, (0.0, 3.0))
     seeds = [parse(text, LANGUAGE.terminals) for text in _SEEDS]
     usable = {*terminals, *primitives.functions, "pbar", "log", "neg"}
-    genomes: list[Genome] = [
-        (job, ("ct",)) for job in seeds if all(isinstance(t, float) or t in usable for t in job)
-    ]
+    genomes: list[Genome] = [(job, ("ct",)) for job in seeds if all(isinstance(t, float) or t in usable for t in job)]
     if "AR" in extra:
         genomes += [(("+", *job, "*", 0.5, "AR"), ("max", "ct", "+", "AR", "pt")) for job, _ in genomes]
     return Breeder((primitives, primitives), seeds=tuple(genomes * 5))

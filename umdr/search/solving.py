@@ -100,9 +100,7 @@ def _search(
                 return
         local.anneal(best, seed, workers)
     if proves and not best.is_optimal:
-        found = exact.search(
-            instance, mix, budget, seed, workers, schedule_of(best.model, shops, instance, best.plan)
-        )
+        found = exact.search(instance, mix, budget, seed, workers, schedule_of(best.model, shops, instance, best.plan))
         if found.order is not None:
             best.offer(plan_from(best.model, shops, found.order, found.machine, found.start))
         # The proof is of CP-SAT's schedule, so it counts only if ours is as good.

@@ -35,9 +35,7 @@ def _load(model: Model, chain: Any, kind: int, lanes: Lanes, plan: Records) -> N
 
 
 @inline
-def _store(
-    model: Model, chain: Any, kind: int, lanes: Lanes, timing: Timing, plan: Records, best: Records
-) -> None:
+def _store(model: Model, chain: Any, kind: int, lanes: Lanes, timing: Timing, plan: Records, best: Records) -> None:
     place = 0
     for i in range(len(model.station)):
         before = -1

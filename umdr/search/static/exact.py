@@ -58,9 +58,7 @@ class _Scale:
         while self.is_exact and (odd := values[~self._is_whole(values)]).size:
             denominator = Fraction(odd[0] * self.factor).limit_denominator(10**6).denominator
             self.factor *= denominator
-            self.is_exact = (
-                denominator > 1 and self.factor <= min(room, 1e6) and self._is_whole(odd[:1]).all()
-            )
+            self.is_exact = denominator > 1 and self.factor <= min(room, 1e6) and self._is_whole(odd[:1]).all()
         self.factor = self.factor if self.is_exact else min(room, 1e100)
 
     def _is_whole(self, values: Floats) -> Any:
@@ -87,9 +85,7 @@ class _Model:
         self.ticks = _Scale(values, span, _MOST_TICKS, origin)
         self.horizon, self.is_exact = math.ceil(span * self.ticks.factor) + 1, self.ticks.is_exact
         first = self.ticks(self.release, is_date=True)
-        self.start, self.end = (
-            [self.model.new_int_var(r, self.horizon, "") for r in first] for _ in range(2)
-        )
+        self.start, self.end = ([self.model.new_int_var(r, self.horizon, "") for r in first] for _ in range(2))
         self.uses: list[dict[int, Any]] = [{} for _ in first]
         self.arcs: list[list[tuple[int, int, Any]]] = []
         self.setups: list[Any] = []
@@ -100,11 +96,7 @@ class _Model:
             self.model.add_exactly_one(options.values())
         for before, after in () if instance.precedence is None else instance.precedence.tolist():
             self.model.add(self.start[after] >= self.end[before])
-        parts = [
-            self._criterion(name, weight / divisor_of(name, instance))
-            for name, weight in mix.items()
-            if weight
-        ]
+        parts = [self._criterion(name, weight / divisor_of(name, instance)) for name, weight in mix.items() if weight]
         self.unit, self.constant = min(part[1] for part in parts), sum(part[2] for part in parts)
         self.model.minimize(sum(value * (scale / self.unit) for value, scale, _ in parts))
 
@@ -161,8 +153,7 @@ class _Model:
         if name == "setup":
             return sum(self.setups, model.new_constant(0)), scale / self.ticks.factor, 0.0
         columns = [
-            getattr(instance, term.weight) if term.weight else np.ones(instance.jobs)
-            for term in criterion.terms
+            getattr(instance, term.weight) if term.weight else np.ones(instance.jobs) for term in criterion.terms
         ]
         weights = _Scale(np.concatenate(columns), np.max(columns), _MOST_WEIGHT)
         self.is_exact &= weights.is_exact
@@ -176,9 +167,7 @@ class _Model:
             is_dated = (dates < np.inf).tolist()
             dates = np.minimum(dates, self.ticks.origin + 2 * self.horizon / self.ticks.factor)
             ticks = self.ticks(dates, up=True, is_date=True)
-            for end, moment, weight in itertools.compress(
-                zip(self.end, ticks, weights(column), strict=True), is_dated
-            ):
+            for end, moment, weight in itertools.compress(zip(self.end, ticks, weights(column), strict=True), is_dated):
                 costs.append(weight * self._shaped(shape, end, moment))
                 most = max(most, weight * (self.horizon + abs(moment)))
         scale /= weights.factor * (1 if criterion.terms[0].shape == MISSED else self.ticks.factor)

@@ -57,9 +57,7 @@ def _sort(order: Ints, keys: Floats, counts: Ints) -> None:
 
 
 @inline
-def _breed(
-    chain: Any, genes: Floats, orders: Ints, child: int, a: int, b: int, floats: bool, taken: Ints
-) -> None:
+def _breed(chain: Any, genes: Floats, orders: Ints, child: int, a: int, b: int, floats: bool, taken: Ints) -> None:
     size = genes.shape[1]
     for j in range(size):
         genes[child, j] = genes[a if draw(chain) < 0.5 else b, j]

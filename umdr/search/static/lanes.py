@@ -54,9 +54,7 @@ def make_lanes(model: Model, longest: int) -> Lanes:
 
 
 @inline
-def _placed(
-    model: Model, chain: Any, kind: int, i: int, before: int, j: int, free: float
-) -> tuple[float, float]:
+def _placed(model: Model, chain: Any, kind: int, i: int, before: int, j: int, free: float) -> tuple[float, float]:
     """The end and the cost of job `j` as the next on machine `i`."""
     job, time = item(model.cost, j), time_of(model, j, i)
     if kind == PLAIN:

@@ -55,9 +55,7 @@ def _units(model: Model, plan: Records) -> tuple[float, float, Any]:
     score_of(model, plan, timing)
     length = timing.job["setup"].mean() + timing.machine["work"].sum() / len(job) or 1.0
     widths = np.ones(CMAX + 1)
-    widths[: goal["peaks"]] = [
-        length * np.median(peak[peak[:, 0] < NEVER, 1].tolist() or 1) for peak in model.peak
-    ]
+    widths[: goal["peaks"]] = [length * np.median(peak[peak[:, 0] < NEVER, 1].tolist() or 1) for peak in model.peak]
     widths[CMAX] = length * goal["cmax"]
     unit = length * ((job["slope"] + job["tardy"] + job["early"]).mean() + goal["setup"] * 0.3)
     unit += 0.5 * job["missed"].mean() + 0.1 * goal["mut"] * length / (timing.job["end"].max() or 1.0)
@@ -108,9 +106,7 @@ class _Annealing:
         chain, found, timing = np.zeros(1, CHAIN), plan.copy(), make_timing(model)
         chain["seed"], chain["best"], chain["enough"] = rng.getrandbits(64), np.inf, best.enough
         chain["focus"] = 0.4 if self.jobs > 200 else 0.1
-        room: Any = (
-            plan.copy() if self.kind is None else make_lanes(model, np.bincount(plan["machine"]).max())
-        )
+        room: Any = plan.copy() if self.kind is None else make_lanes(model, np.bincount(plan["machine"]).max())
         kernel = reordering.anneal if self.kind is None else ANNEALERS[self.kind]
         hot, wide, share = self.hot * heat, _WIDE * breadth, 0.0
         while share < 1 and left > 0 and not best.is_settled(number + 1):
@@ -121,9 +117,7 @@ class _Annealing:
                 possible = left if self.is_counted else min(left, (rate or 0) * budget.seconds_left + 1)
                 if share == 0:
                     begun = max(begun, 1 - math.log(max(possible / self.jobs, 1), _MOVES_TO_SETTLE))
-                moves = min(
-                    max(possible / (1 - share) / _STAGES, 2 * self.jobs, 1000), self.most_moves, possible
-                )
+                moves = min(max(possible / (1 - share) / _STAGES, 2 * self.jobs, 1000), self.most_moves, possible)
                 share += (1 - share) * moves / possible
                 cooled = begun + (1 - begun) * share
             temperature = self.unit * hot * (_COLD / hot) ** cooled

@@ -55,9 +55,7 @@ def _piece(edit: Any, number: int, low: int, high: int) -> None:
 
 
 @inline
-def _exchange(
-    lanes: Lanes, e: int, i: int, out: int, leaving: int, at: int, source: int, coming: int
-) -> None:
+def _exchange(lanes: Lanes, e: int, i: int, out: int, leaving: int, at: int, source: int, coming: int) -> None:
     """Lane `i` loses `leaving` jobs from `out` on, and gains `coming` from `source` on before `at`."""
     edit, stop = item(lanes.edit, e), item(lanes.lane, i).stop
     edit.lane, edit.at = i, min(out, at)
@@ -113,11 +111,7 @@ def propose(model: Model, chain: Any, lanes: Lanes, favourites: Any) -> int:
         _exchange(lanes, 0, a, x, count, x, x, 0)
         _exchange(lanes, 1, b, y, 0, y, x, count)
         return 2 * (other.stop - other.first + count <= lanes.room)
-    z = (
-        min(y, other.stop - 1)
-        if draw(chain) < 0.6
-        else min(_place_near(chain, lanes, other, moment), other.stop - 1)
-    )
+    z = min(y, other.stop - 1) if draw(chain) < 0.6 else min(_place_near(chain, lanes, other, moment), other.stop - 1)
     pushed = item(lanes.cell, z)
     c, back = (
         a if style < 0.55 else favourite(chain, favourites, pushed.job),

@@ -117,9 +117,7 @@ def _push_right(model: Model, plan: Records, timing: Timing) -> None:
                 for at in range(link.successors_at, link.successors_at + link.successors):
                     limit = min(limit, item(timing.job, int(item(model.times, at))).start)
             if entry.manner < LATEST:
-                limit = min(
-                    limit, job.due if job.due < NEVER else 0.0, last if entry.manner == UP_TO_END else inf
-                )
+                limit = min(limit, job.due if job.due < NEVER else 0.0, last if entry.manner == UP_TO_END else inf)
             if timed.end < limit < inf:
                 work = timed.setup + time_of(model, j, i)
                 start, end = run_of(model, i, max(timed.start, latest_start(model, i, limit, work)), work)

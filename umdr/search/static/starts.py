@@ -12,8 +12,8 @@ from umdr.engine.packing import pack
 from umdr.engine.state import Records, Shops, copy
 from umdr.engine.threads import OutOfTime, deadline
 from umdr.policies.base import Policy
+from umdr.policies.baseline import PROMISING_FIRST
 from umdr.policies.dispatching import checked_policies, measure
-from umdr.policies.manual import MANUAL_RULES
 from umdr.problem.criteria import CRITERIA
 from umdr.problem.instance import Instance
 from umdr.search.budget import Budget
@@ -30,7 +30,6 @@ from umdr.search.static.plans import (
 )
 
 _SAMPLES, _JOBS_IN_A_SAMPLE = 4, 250
-_QUICK_FIRST = ("atc", "min-min", "sufferage", "covert", "edd", "mct", "wspt")
 
 
 def plans(
@@ -75,12 +74,10 @@ def _assign(model: Model, order: Any, thrift: float, timing: Timing, plan: Recor
         append(model, timing, entry, begins)
 
 
-def _rule_plans(
-    instance: Instance, shops: Shops, mix: Mapping[str, float], until: float
-) -> Iterator[Records]:
+def _rule_plans(instance: Instance, shops: Shops, mix: Mapping[str, float], until: float) -> Iterator[Records]:
     """The plans of the manual rules, the most promising first, until that moment."""
     usual = "atc" if any(CRITERIA[name].needs_due_dates for name in mix) else "min-min"
-    first, *rules = checked_policies(dict.fromkeys([usual, *_QUICK_FIRST, *MANUAL_RULES]), [])
+    first, *rules = checked_policies(dict.fromkeys([usual, *PROMISING_FIRST]), [])
 
     def finished(rule: Policy) -> Records:
         own = copy(shops)
@@ -92,9 +89,7 @@ def _rule_plans(
         yield finished(first)
         if instance.jobs > 4 * _SAMPLES * _JOBS_IN_A_SAMPLE and until < inf:
             index, firsts = shops.job["index"], np.linspace(0, instance.jobs - _JOBS_IN_A_SAMPLE, _SAMPLES)
-            samples = pack(
-                [instance.select(index[int(first) :][:_JOBS_IN_A_SAMPLE]) for first in firsts], mix
-            )
+            samples = pack([instance.select(index[int(first) :][:_JOBS_IN_A_SAMPLE]) for first in firsts], mix)
             with deadline(until):
                 rules = [rules[k] for k in measure(rules, samples, 1).sum(axis=1).argsort(kind="stable")]
         yield from map(finished, rules)

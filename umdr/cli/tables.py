@@ -1,0 +1,152 @@
+"""Reading a planner's files, and reporting on a schedule."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import umdr
+from umdr.cli import common
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "machines": {
+        "nargs": "+",
+        "metavar": "COLUMN",
+        "help": "the machines' columns (default: the numeric ones)",
+    },
+    "ignore": {"nargs": "+", "action": "extend", "metavar": "COLUMN", "help": "columns to leave out"},
+    "unit": {"help": "what durations are in, such as minutes; dates need it"},
+    "clock": {"help": "the time or date from which to plan (default: the earliest release)"},
+    "zeros": {"choices": ("forbidden", "instant"), "help": "what a time of 0 means"},
+    "dates": {"choices": ("day-first", "month-first"), "help": "where the dates leave it open"},
+    "decimal": {"choices": (".", ","), "metavar": "MARK", "help": "where the numbers leave it open"},
+    "sheet": {"help": "the sheet with the jobs"},
+    "setups": {"metavar": "FILE", "help": "a table of set-up times"},
+    "downtime": {"metavar": "FILE", "help": "a table of machine, start and end"},
+    "state": {"metavar": "FILE", "help": "a table of machine, ready and family"},
+    "format": {"help": "default: found from the file"},
+}
+_MOST_LATE_SHOWN, _SECONDS_FOR_RULES = 15, 5.0
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a table")
+    for name, settings in _OPTIONS.items():
+        group.add_argument(f"--{name}", **settings)
+
+
+def read_all(path: str, options: argparse.Namespace) -> list["umdr.Instance"]:
+    return umdr.read_all(path, **{name: getattr(options, name) for name in _OPTIONS})
+
+
+def inputs(options: argparse.Namespace) -> list[Any]:
+    return [getattr(options, name, None) for name in ("instances", "unseen", "policy", "setups", "downtime", "state")]
+
+
+def describe(instance: "umdr.Instance") -> None:
+    from umdr.problem.features import described
+
+    extras = f", with {described(instance.features)}" * bool(instance.features)
+    print(f"Read {instance.jobs:,} jobs{extras}.")
+    print(common.plain(f"Machines: {', '.join(instance.names()['machine_names'])}"))
+    if instance.notes:
+        print(common.plain(f"Carried along as text: {', '.join(instance.notes)}"))
+
+
+def add_planning_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("instances", metavar="FILE", help="a table of jobs: CSV, TSV, xlsx or JSON")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        help="CSV, xlsx, JSON, an HTML report, PNG, SVG or PDF; may be repeated",
+    )
+    common.add_criterion(parser)
+    add_reading_options(parser)
+
+
+def instance_to_plan(options: argparse.Namespace) -> "umdr.Instance":
+    from umdr.files.writing import suffix_of
+
+    for output in options.output:
+        common.check_output(output, inputs(options))
+        suffix_of(output)
+    instance, *others = read_all(options.instances, options)
+    if others:
+        raise ValueError(f"{options.instances} holds {len(others) + 1} instances, not one")
+    describe(instance)
+    return instance
+
+
+def report(schedule: "umdr.Schedule", options: argparse.Namespace) -> None:
+    from umdr.problem.criteria import CRITERIA
+
+    for output in options.output:
+        umdr.write(schedule, output)
+    unit = schedule.instance.unit
+    print("\nCriteria" + f" (times in {unit})" * bool(unit) + ":")
+    rows = [
+        (f"  {name:6} {CRITERIA[name].meaning}", common.figure(value)) for name, value in schedule.criteria().items()
+    ]
+    print(common.table(rows))
+    _print_late_jobs(schedule)
+    _print_gain(schedule, options)
+    print(
+        f"Wrote {', '.join(map(str, options.output))}" if options.output else "Add --output FILE to save the schedule."
+    )
+
+
+def _print_late_jobs(schedule: "umdr.Schedule") -> None:
+    from umdr.problem.criteria import PAST, shaped
+
+    instance = schedule.instance
+    if instance.due is None:
+        return
+    jobs, machines, _ = instance.names().values()
+    tardiness = shaped(PAST, schedule.end, instance.due)
+    late = (-tardiness).argsort(kind="stable")[: (tardiness > 0).sum()]
+    print(
+        f"\nLate jobs: {len(late):,} of {instance.jobs:,}"
+        + f"; the {_MOST_LATE_SHOWN} latest:" * (len(late) > _MOST_LATE_SHOWN)
+    )
+    rows = [
+        (
+            f"  {jobs[j]}",
+            machines[schedule.machine[j]],
+            *(common.figure(instance.moment(own[j])) for own in (schedule.end, instance.due)),
+            common.figure(tardiness[j]),
+        )
+        for j in late[:_MOST_LATE_SHOWN]
+    ]
+    if rows:
+        print(common.table([("  job", "machine", "end", "due", "tardiness"), *rows]))
+
+
+def _print_gain(schedule: "umdr.Schedule", options: argparse.Namespace) -> None:
+    from umdr.policies.baseline import PROMISING_FIRST, best_manual_rule
+    from umdr.problem.criteria import mix_of
+
+    instance = schedule.instance
+    if schedule.seed is None and (instance.noise or instance.mtbf is not None):
+        instance = instance.replace(noise=0.0, mtbf=None, mttr=None)  # As the schedule was made.
+    best, own = (
+        best_manual_rule(instance, options.criterion, options.seed, _SECONDS_FOR_RULES),
+        schedule.score(options.criterion),
+    )
+    if not best.tried:
+        print(f"\nNo manual rule finished in {_SECONDS_FOR_RULES:g} s, so there is none to compare with.")
+        return
+    among = f" of the {best.tried} that finished in time" * (best.tried < len(PROMISING_FIRST))
+    goal = common.goal(mix_of(options.criterion, [instance]))
+    gain = 1 - own / best.score if best.score else -float(own > 0)
+    verdict = (
+        "the same as"
+        if abs(gain) < 1e-9
+        else f"{gain:.1%} better than"
+        if gain > 0
+        else f"{-gain:.1%} worse than"
+        if best.score
+        else "worse than"
+    )
+    print(f"\nGain: {goal} is {verdict} with the best manual rule{among}, {best.title}.")

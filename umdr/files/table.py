@@ -1,0 +1,120 @@
+"""A sheet's columns under their header, with errors that say where."""
+
+import itertools
+import re
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+
+from umdr.files import headers
+from umdr.files.sheets import Sheet
+
+_GUARDED = re.compile(r"'+[=+\-@\t\r]")
+
+
+def text_of(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return cell.isoformat(" ") if isinstance(cell, datetime) else str(cell)
+
+
+class Table:
+    """The rows below the first that has the `needed` roles, without the empty ones."""
+
+    def __init__(self, sheet: Sheet, roles: headers.Roles, *needed: str, ignore: Collection[str] = ()) -> None:
+        self.sheet, self.roles = sheet, roles
+        top = sheet.header_at(lambda row: is_header(row, roles, *needed))
+        if top is None:
+            first = next((row for row in sheet.rows if sum(cell != "" for cell in row) > 1), ())
+            raise ValueError(
+                f"{sheet.label}: found no header row with {' and '.join(map(repr, needed)) or 'titles'}"
+                + f"; the first row is {', '.join(map(text_of, first[:12])):.200}" * bool(first)
+            )
+        kept = [k for k in range(top + 1, len(sheet.rows)) if _has_content(sheet.rows[k])]
+        self.header_row, self.row_numbers = top, kept
+        columns = itertools.zip_longest(sheet.rows[top], *(sheet.rows[k] for k in kept), fillvalue="")
+        self.titles: list[str] = []
+        self.columns: list[Sequence[Any]] = []
+        for column in columns:
+            self.titles.append(self._unguarded(text_of(column[0])))
+            self.columns.append(column[1:])
+        self.ignored = {place for title in ignore for place in self.places(title)}
+        self.place: dict[str, int] = {}
+        self._find_roles()
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def places(self, title: str) -> list[int]:
+        found = [k for k, own in enumerate(self.titles) if own.casefold() == str(title).strip().casefold()]
+        if not found:
+            raise ValueError(f"{self.sheet.label} has no column {title!r}; it has {', '.join(self.titles):.300}")
+        return found
+
+    def _find_roles(self) -> None:
+        for place, title in enumerate(self.titles):
+            role = None if place in self.ignored else headers.role_of(title, self.roles)
+            if role is None:
+                continue
+            rival = self.place.setdefault(role, place)
+            if rival != place:
+                own, other = (self.roles[role].split().index(headers.key(self.titles[k])) for k in (place, rival))
+                if role != "job" or own == other:
+                    raise self.error(None, place, f"{self.titles[rival]!r} is the {role} too; rename or ignore one")
+                self.place[role] = place if own < other else rival
+
+    def others(self) -> list[int]:
+        """The columns without a role that have a title or any content."""
+        taken = {*self.place.values(), *self.ignored}
+        return [k for k, title in enumerate(self.titles) if k not in taken and (title or _has_content(self.columns[k]))]
+
+    def refuse_misspelt(self, places: Collection[int]) -> None:
+        for place in places:
+            missing = [role for role in self.roles if role not in self.place and role not in ("machine", "time")]
+            if role := headers.misspelt(self.titles[place], self.roles, missing):
+                raise self.error(None, place, f"is this meant to be {role!r}? Correct the title, or ignore the column")
+
+    def _unguarded(self, text: str) -> str:
+        """Without the apostrophe that keeps a spreadsheet from taking CSV text for a formula."""
+        return text[1:] if text[:1] == "'" and self.sheet.separator and _GUARDED.match(text) else text
+
+    def texts(self, column: int | str) -> list[str]:
+        """All empty for a role that is absent."""
+        place = self.place.get(column) if isinstance(column, str) else column
+        return [""] * len(self) if place is None else [self._unguarded(text_of(cell)) for cell in self.columns[place]]
+
+    def indices(self, role: str, known: dict[str, int], kind: str, empty: int | None = None) -> list[int]:
+        """What each cell names."""
+        names = self.texts(role)
+        found = [
+            self.index(row, role, name, known, kind) if name or empty is None else empty
+            for row, name in enumerate(names)
+        ]
+        return found
+
+    def index(self, row: int | None, column: int | str, name: str, known: dict[str, int], kind: str) -> int:
+        if name in known:
+            return known[name]
+        alike = [index for own, index in known.items() if own.casefold() == name.casefold()]
+        if len(alike) != 1:
+            raise self.error(row, column, f"there is no {kind} {name!r}; use one of {', '.join(known):.200}")
+        return alike[0]
+
+    def error(self, row: int | None, column: int | str | None, problem: str) -> ValueError:
+        """`row` is `None` for the header."""
+        where = f"{self.sheet.label}, row {1 + (self.header_row if row is None else self.row_numbers[row])}"
+        place = self.place.get(column) if isinstance(column, str) else column
+        if place is not None:
+            where += f", column {self.titles[place]!r}" if self.titles[place] else f", column {place + 1}"
+        return ValueError(f"{where}: {problem}")
+
+
+def is_header(row: Sequence[Any], roles: headers.Roles, *needed: str) -> bool:
+    """A title such as "Order" has no second cell."""
+    return sum(cell != "" for cell in row) > (len(roles) > 1) and headers.has_roles(row, roles, *needed)
+
+
+def _has_content(cells: Sequence[Any]) -> bool:
+    return any(cell != "" and not (isinstance(cell, str) and cell.isspace()) for cell in cells)
