@@ -130,23 +130,20 @@ def _print_gain(schedule: "umdr.Schedule", options: argparse.Namespace) -> None:
     instance = schedule.instance
     if schedule.seed is None and (instance.noise or instance.mtbf is not None):
         instance = instance.replace(noise=0.0, mtbf=None, mttr=None)  # As the schedule was made.
-    best, own = (
-        best_manual_rule(instance, options.criterion, options.seed, _SECONDS_FOR_RULES),
-        schedule.score(options.criterion),
-    )
+    best = best_manual_rule(instance, options.criterion, options.seed, _SECONDS_FOR_RULES)
+    own = schedule.score(options.criterion)
     if not best.tried:
         print(f"\nNo manual rule finished in {_SECONDS_FOR_RULES:g} s, so there is none to compare with.")
         return
     among = f" of the {best.tried} that finished in time" * (best.tried < len(PROMISING_FIRST))
     goal = common.goal(mix_of(options.criterion, [instance]))
-    gain = 1 - own / best.score if best.score else -float(own > 0)
-    verdict = (
-        "the same as"
-        if abs(gain) < 1e-9
-        else f"{gain:.1%} better than"
-        if gain > 0
-        else f"{-gain:.1%} worse than"
-        if best.score
-        else "worse than"
-    )
-    print(f"\nGain: {goal} is {verdict} with the best manual rule{among}, {best.title}.")
+    print(f"\nGain: {goal} is {_verdict(own, best.score)} with the best manual rule{among}, {best.title}.")
+
+
+def _verdict(own: float, rival: float) -> str:
+    if not rival:
+        return "worse than" if own > 0 else "the same as"
+    gain = 1 - own / rival
+    if abs(gain) < 1e-9:
+        return "the same as"
+    return f"{gain:.1%} better than" if gain > 0 else f"{-gain:.1%} worse than"

@@ -13,12 +13,8 @@ from umdr.problem.schedule import Schedule
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ON_TIME, LATE, SETUP, DOWN = (
-    "#3b7bb4",
-    "#d1541c",
-    "#f0c453",
-    "#dcdcdc",
-)  # Distinct under colour blindness too.
+# Distinct under colour blindness too.
+ON_TIME, LATE, SETUP, DOWN = "#3b7bb4", "#d1541c", "#f0c453", "#dcdcdc"
 _INCHES_A_LETTER = 0.068
 _MOST_MACHINE_LABELS = 40
 
