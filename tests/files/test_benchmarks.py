@@ -23,7 +23,7 @@ def test_a_damaged_vallada_ruiz_file(tmp_path, old, new, message):
 def test_orlib_and_braun(tmp_path):
     (tmp_path / "wt2.txt").write_text("4 5\n1 2\n6 7\n" * 125)
     assert umdr.read_all(tmp_path / "wt2.txt") == [umdr.Instance([[4], [5]], due=[6, 7], weight=[1, 2])] * 125
-    (tmp_path / "etc").write_text("2 2 0\n1.5\n2\n3\n4\n")
+    (tmp_path / "etc").write_text("2 2 0\r1.5\r2\r3\r4\r", "utf-16")
     assert umdr.read(tmp_path / "etc", format="braun") == umdr.Instance([[1.5, 2], [3, 4]])
     (tmp_path / "u_c_hihi.0").write_text("7\n" * 8192)
     assert umdr.read(tmp_path / "u_c_hihi.0").processing.shape == (512, 16)

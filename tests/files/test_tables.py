@@ -17,6 +17,7 @@ EXPECTED = umdr.Instance(
     machine_names=["Säge", "Mill"],
     notes={"customer": ["Müller", "", "x"]},
 )
+TWO_JOBS = {"jobs": [["job", "M1 (h)"], ["A", 1], ["B", 1]]}
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -48,6 +49,10 @@ def read(tmp_path):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         "Orders, week 9\n\n" + CLEAN.replace("\n", ",,\n,,,,,,,,\n"),
+        "Order,week 9\n" + CLEAN,
+        "Name:,Kim\nDate:,2027-01-04\n\n" + CLEAN,
+        "".join(f"{index},{line}\n" for index, line in zip(["", 0, 4, 7], CLEAN.splitlines(), strict=True)),
+        CLEAN.replace("due,weight,Säge,Mill", "Due on,weight,Time on Säge,Time on Mill"),
         CLEAN.replace("job,release,due,weight", " ORDER ,Release Date,due_date,Weight"),
         "job,machine,time,release,due,weight,customer\n"
         "A,Säge,4,0,9,1.5,Müller\nA,Mill,7.25,,,,\nB,Mill,3,1,,2,\nC,Mill,5,,12,1,x\nC,Säge,1200,2,12,1,x",
@@ -84,6 +89,23 @@ def test_every_way_of_saving_gives_the_same_instance(read, content):
         ("job,release,due,M1 (h)\nA,2027-03-04,7,1", "numbers where other columns have dates"),
         ("job,M1 (h),M2 (min)\nA,1,1", "is in minutes"),
         ("job,machine,time,due\nA,X,1,5\nA,Y,1,6", "row 3, column 'due'.*row 2"),
+        ('job,M1,note\nA,1,"5 inch\nB,2,x', "row 2.*quotation mark"),
+        ("job,M1\nA,1\nTotal:,1", "totals"),
+        ("job,Saw,Part washer\nA,1,2", "column 'Part washer'.*may not be a machine"),
+        ("job,Saw,Week 9\nA,1,2", "column 'Week 9'.*may not be a machine"),
+        ("job,machine,p\nA,1,2", "column 'machine'.*may not be a machine"),
+        ("job,Saw,Mill\nA,1,1h30", "'1h30' is not a number"),
+        ("job,M1,M2\nA,1,2027-05-01", "column 'M2'.*is not a number"),
+        ("job,Ship date,M1\nA,2027-01-02,2", "column 'Ship date': are these the due dates"),
+        ("job,release,M1\nA,46458.25,1", "column 'release'.*lost their format"),
+        ("job,due,M1\nA,20270301,1", "column 'due'.*lost their format"),
+        ("job,release,M1 (h)\nA,13/03/202,1", "is not a date"),
+        ("job,machine,time\nA,Mill,1\nB,Mill.,1", "row 3, column 'machine': is this 'Mill'"),
+        ("job,machine,time\nA1,X,1\na1,Y,1", "row 3, column 'job': is this 'A1'"),
+        (TWO_JOBS | {"downtime": [["Line", "start", "end"], ["M1", 1, 2]]}, "column 'Line'.*name machines"),
+        (TWO_JOBS | {"setups": [["Line", "from", "to", "time"], ["M1", "A", "B", 2]]}, "column 'Line'.*name machines"),
+        (TWO_JOBS | {"setups": [["from", "to", "minutes"], ["A", "B", 2]]}, "this is in minutes"),
+        (TWO_JOBS | {"setups": [["to/from", "A", "B"], ["A", 0, 2], ["B", 3, 0]]}, "turn the matrix"),
         ("a,b\n1,2", "no header row with 'job'"),
         ("", "no header"),
         ({"x": [["job", "M1", "M2"], ["A", "=1+1", 2]]}, "cell B2.*no saved result"),
@@ -148,6 +170,50 @@ def test_further_files_give_setups_downtime_and_state(read, tmp_path):
 def test_json_rows_are_a_table(read):
     found = read('[{"job": 1, "M0": 2, "M1": null}, {"job": 2, "M1": 1, "after": [1]}]', "jobs.json")
     assert found == umdr.Instance([[2, np.inf], [np.inf, 1]], job_names="12", precedence=[(0, 1)])
+
+
+def test_a_json_cell_may_not_be_an_object(read):
+    with pytest.raises(ValueError, match=r"column 'M1'.*is not a number"):
+        read('[{"job": "A", "M1": {"time": 1}}]', "jobs.json")
+
+
+def test_the_option_machines_is_never_passed_over(read):
+    assert read("job,Saw (min),Mill (min)\nA,1,2", machines="Mill").processing.tolist() == [[2]]
+    with pytest.raises(ValueError, match="here machines are rows"):
+        read("job,machine,time\nA,X,1\nA,Y,2", machines="Y")
+
+
+def test_names_that_look_alike_are_the_same(read):
+    assert read("job,after,M1\n1,,1\n2,1.0,1").precedence.tolist() == [[0, 1]]
+    assert read("job,machine,time\nA,Säge,1\nB,Sa\u0308ge,2").machine_names == ("Säge",)
+
+
+def test_a_matrix_may_be_indented_and_its_diagonal_crossed_out(read):
+    matrix = [[None, None, "A", "B"], [None, "A", "-", 2], [None, "B", 3, "x"]]
+    assert read(TWO_JOBS | {"setups": matrix}).setup.tolist() == [[[0, 2], [3, 0]]]
+
+
+def test_merged_cells_hold_for_all_they_cover_and_hidden_rows_are_noted(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Order"], ["job", "due", "M1", "M2"], ["A", 5, 1, 2], ["B", None, 3]:
+        book.active.append(row)
+    for cells in "A1:D1", "B3:B4", "C4:D4":
+        book.active.merge_cells(cells)
+    book.active.row_dimensions[4].hidden = True
+    book.save(tmp_path / "jobs.xlsx")
+    with pytest.warns(UserWarning, match="hidden rows, such as row 4"):
+        found = umdr.read(tmp_path / "jobs.xlsx")
+    assert (found.due.tolist(), found.processing.tolist()) == ([5, 5], [[1, 2], [3, 3]])
+
+
+def test_due_dates_that_are_all_midnight_are_noted(read):
+    with pytest.warns(UserWarning, match="column 'due': all are due at 00:00"):
+        assert read("job,release,due,M1 (h)\nA,2027-03-01,2027-03-02 00:00:00,1").due.tolist() == [24]
+
+
+def test_a_sparse_table_is_refused_before_it_is_filled(read):
+    with pytest.raises(ValueError, match="20,002 columns wide, is past the limit"):
+        read("job,M1" + "," * 20_000 + "x\n" + "A,1\n" * 3000)
 
 
 def test_a_file_past_the_limits_is_refused(read, monkeypatch):

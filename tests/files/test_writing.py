@@ -25,6 +25,7 @@ def test_an_instance_reads_back_equal(tmp_path, suffix):
     cases += [*map(random_instance, range(9)), ODD.replace(precedence=[(5, 0), (6, 0)]), ODD.replace(due=np.inf)]
     cases += [
         umdr.Instance([[1]]),
+        umdr.Instance([[1]], release=46_000, due=20_270_301),
         umdr.Instance([[1], [2]], family=[3, 1]),
         umdr.read(ROOT / "examples" / "orders.xlsx"),
     ]

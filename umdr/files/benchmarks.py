@@ -5,15 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from umdr.files.documents import MAX_FILE_BYTES, read_bytes
+from umdr.files.sheets import text_in
 from umdr.problem.arguments import Floats
 from umdr.problem.instance import Instance
 
 BRAUN_SIZE, ORLIB_COUNT = (512, 16), 125
-
-
-def _text(path: Path) -> str:
-    return read_bytes(path, MAX_FILE_BYTES).decode("utf-8-sig")
 
 
 def _numbers(text: str) -> Floats:
@@ -28,7 +24,7 @@ def _size(numbers: Floats) -> tuple[int, int]:
 
 def read_vallada_ruiz(path: Path) -> list[Instance]:
     """`n m 1`, `m`, n lines of m pairs `machine time`, `SSD`, then for each k `Mk` and an n × n matrix."""
-    head, *parts = re.split(r"\bSSD\b", _text(path), flags=re.IGNORECASE)
+    head, *parts = re.split(r"\bSSD\b", text_in(path), flags=re.IGNORECASE)
     if len(parts) != 1:
         raise ValueError("expected one line with SSD, before the set-up times")
     numbers = _numbers(head)
@@ -51,8 +47,8 @@ def read_vallada_ruiz(path: Path) -> list[Instance]:
 
 def read_braun(path: Path) -> list[Instance]:
     """`n m 0`, then the times job by job. Without that line, the original 512 jobs × 16 machines."""
-    first, _, rest = _text(path).strip().partition("\n")
-    header, times = _numbers(first), _numbers(rest)
+    first, *rest = re.split("[\r\n]", text_in(path).strip(), maxsplit=1)
+    header, times = _numbers(first), _numbers("".join(rest))
     if len(header) == 3 and header[2] == 0:
         jobs, machines = _size(header)
     else:
@@ -64,7 +60,7 @@ def read_braun(path: Path) -> list[Instance]:
 
 def read_orlib(path: Path) -> list[Instance]:
     """125 instances on one machine, each as n times, n weights and n due dates."""
-    numbers = _numbers(_text(path))
+    numbers = _numbers(text_in(path))
     if not len(numbers) or len(numbers) % (3 * ORLIB_COUNT):
         raise ValueError(
             f"its {len(numbers):,} numbers are not {ORLIB_COUNT} instances of times, weights and due dates"

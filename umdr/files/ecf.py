@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from umdr.expressions.language import ARITY, MAX_NODES, Expression
+from umdr.files.sheets import text_in
 from umdr.problem.arguments import Floats
 from umdr.problem.instance import Instance
 
@@ -24,8 +25,7 @@ _TERMINALS = {"pt", "pmin", "pavg", "PAT", "MR", "age", "dd", "SL", "w"}
 def read_instances(path: Path) -> list[Instance]:
     """The instance set that a `fitness.txt`, or the one in the folder `path`, describes."""
     header = path / HEADER_NAME if path.is_dir() else path
-    # Only the comments go beyond ASCII, and they are in any old code page.
-    lines = header.read_text("utf-8-sig", errors="replace").splitlines()
+    lines = text_in(header).splitlines()
     entries = {words[0]: words[1:] for line in lines if (words := line.partition("//")[0].split())}
     for key in "single", "uniform", "jobshop", "setup", "constraints":
         if key in entries:
@@ -56,10 +56,12 @@ def _table(header: Path, entries: dict[str, list[str]], key: str, widths: list[i
         raise ValueError(f"{header}: expected a line with {key!r} and the name of a file")
     path = header.parent / entries[key][0]
     try:
-        numbers = np.array(path.read_text("utf-8-sig").split(), dtype=np.float64)
+        numbers = np.array(text_in(path).split(), dtype=np.float64)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    if len(numbers) < 2 or numbers[0] * numbers[1] != len(numbers) - 2:
+    if len(numbers) < 2:
+        raise ValueError(f"{path}: expected the numbers of rows and columns on its first line")
+    if numbers[0] * numbers[1] != len(numbers) - 2:
         raise ValueError(f"{path}: its {len(numbers) - 2} values do not fill the rows and columns on its first line")
     if numbers[0] < len(widths) or numbers[1] < max(widths):
         raise ValueError(f"{path}: {header.name} needs {len(widths)} rows of up to {max(widths)} values")

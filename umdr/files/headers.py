@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from umdr.problem.calendar import is_unit
+
 Roles = Mapping[str, str]  # Each role's titles, the surest first.
 
 MACHINE_MARK, NOTE_MARK = "machine:", "note:"  # Before a title, they say what the column is.
@@ -14,7 +16,7 @@ JOBS: Roles = {
     "job": "job order jobid orderid jobno orderno jobnumber ordernumber ordernr jobname workorder task lot id name",
     "release": "release releasedate releasetime released ready readydate readytime arrival arrivaltime "
     "arrivaldate available availablefrom earlieststart",
-    "due": "due duedate duetime dueby duedatetime deadline delivery deliverydate",
+    "due": "due duedate duetime dueby dueon dueat duedatetime deadline delivery deliverydate",
     "weight": "weight tardinessweight penalty",
     "earliness_weight": "earlinessweight",
     "completion_weight": "completionweight",
@@ -47,6 +49,10 @@ SHEETS: Roles = {
     "settings": "settings shop",
 }
 
+_HINTS = {
+    "due": "due deadline delivery ship shipping promised required need needed",
+    "release": "release start arrival ready earliest",
+}
 _URGENCY = "priority prio urgency importance rank"
 _TEXT = (
     "customer client note notes comment comments remark remarks description product part item article material "
@@ -58,6 +64,8 @@ _NOT_A_TIME = (
     "postcode phone year month week day date slack setup start end finish tardiness lateness due release "
     "weight deadline lead time duration"
 )
+_AFTER_TEXT = "no nr number id code"
+_TIME_ON = re.compile(r"(processing |run ?)?(time|duration) (on|at) +", re.I)
 
 
 def _bare(title: Any) -> str:
@@ -77,6 +85,19 @@ def remark(title: Any) -> str:
 
 def mark(title: Any) -> str:
     return next((own for own in (MACHINE_MARK, NOTE_MARK) if str(title).lower().startswith(own)), "")
+
+
+def name(title: str) -> str:
+    return title[len(mark(title)) :].strip()
+
+
+def machine_name(title: str) -> str:
+    """The titles "Saw (min)" and "Time on Saw" are both the machine Saw."""
+    if mark(title):
+        return name(title)
+    if is_unit(remark(title)):
+        title = re.split(r"[(\[]", title)[0].strip()
+    return title[found.end() :] if (found := _TIME_ON.match(title)) else title
 
 
 def role_of(title: Any, roles: Roles) -> str | None:
@@ -99,19 +120,38 @@ def misspelt(title: Any, roles: Roles, missing: Iterable[str]) -> str | None:
     return None
 
 
-def _has_word(title: Any, words: str) -> bool:
+def _words(title: Any) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(title))
-    return not set(re.findall(r"[^\W\d_]+", _bare(spaced))).isdisjoint(words.split())
+    return re.findall(r"[^\W\d_]+", _bare(spaced))
+
+
+def _has_word(title: Any, words: str) -> bool:
+    return not set(_words(title)).isdisjoint(words.split())
+
+
+def hinted(title: Any) -> str | None:
+    """The role that a column of dates with this title may be meant for."""
+    return next((role for role, words in _HINTS.items() if _has_word(title, words)), None)
 
 
 def is_urgency(title: Any) -> bool:
     return _has_word(title, _URGENCY)
 
 
+def may_be_text(title: Any) -> bool:
+    return _has_word(title, _TEXT)
+
+
 def is_text(title: Any) -> bool:
-    return _has_word(title, _TEXT) and not key(title)[-1:].isdigit()
+    """True of "Part no", but not of "Part washer"."""
+    return may_be_text(title) and _words(title)[-1] in f"{_TEXT} {_AFTER_TEXT}".split()
 
 
-def may_be_no_machine(title: Any) -> bool:
-    is_numbered = key(title)[-1:].isdigit()
-    return not key(title) or key(title).startswith("unnamed") or (_has_word(title, _NOT_A_TIME) and not is_numbered)
+def may_be_no_machine(title: str) -> bool:
+    own = machine_name(title)
+    if not key(own) or key(own).startswith("unnamed") or key(title) == "machine":
+        return True
+    # A numbered title is judged by its last word: "Batch oven 2" is a machine, and "Week 9" is not.
+    words = _words(own)[-1:] if key(own)[-1].isdigit() else _words(own)
+    is_numbered_machine = _words(own)[:1] == ["machine"] and key(own)[-1].isdigit()
+    return not is_numbered_machine and not set(words).isdisjoint(f"{_NOT_A_TIME} {_TEXT}".split())

@@ -1,23 +1,25 @@
 """The table of jobs: a row a job and a column a machine, or a row for each pair."""
 
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
 
 from umdr.files import headers
 from umdr.files.options import Options
-from umdr.files.table import Table, text_of
+from umdr.files.table import Table, loosely, text_of
 from umdr.files.timeline import Timeline
-from umdr.files.values import Numbers, is_number
+from umdr.files.values import Numbers, is_date, is_number, stated_unit
 from umdr.problem.arguments import Floats
-from umdr.problem.calendar import is_unit, unit_of
+from umdr.problem.calendar import unit_of
 from umdr.problem.instance import check_size
 
 _WEIGHTS = ("weight", "earliness_weight", "completion_weight")
-_LIKE_A_TIME = re.compile(
-    r"\d+(:\d\d)+|[\d.,]+ ?(s|sec|m|mins?|minutes?|h|hrs?|hours?|d|days?)\.?|#[A-Z/0]+[!?]?", re.I
-)
+_WITH_UNIT = r"[\d.,]+ ?(s|sec|m|mins?|minutes?|h|hrs?|hours?|d|days?)\.? ?"
+_LIKE_A_TIME = re.compile(rf"\d+(:\d\d)+|({_WITH_UNIT}){{1,3}}|\d+h\d\d|~ ?[\d.,]+|#[A-Z/0]+[!?]?", re.I)
+_TOTALS = re.compile(r"((grand |sub-?)?totals?|sum|average)\s*:?", re.I)
+_MASSES = ("kg", "g", "t", "lb", "lbs")
 _PLAIN_MACHINE = re.compile(r"(m|mach|machine)\d+")
 _SAY_WHICH = "list the machines' columns with the option machines, or leave this one out with the option ignore"
 
@@ -29,40 +31,43 @@ class Jobs:
         self.table, self.options = table, options
         if not len(table):
             raise table.error(None, None, "there are no jobs below the header")
-        self.is_long = "machine" in table.place and "time" in table.place
-        chosen = [] if self.is_long else [place for title in options.machines or () for place in table.places(title)]
+        self.is_long = "machine" in table.place and "time" in table.place and not options.machines
+        chosen = self._chosen_columns()
         for role, place in list(table.place.items()):
             if place in chosen or (role in ("machine", "time") and not self.is_long):
                 del table.place[role]
-        others = [place for place in table.others() if place not in chosen]
+        others = [place for place in table.others() if place not in chosen and not self._is_row_index(place)]
         self._refuse_doubts([place for place in others if not headers.mark(table.titles[place])])
         self.times = [table.place["time"]] if self.is_long else chosen or self._machine_columns(others)
-        self.notes = [place for place in others if place not in self.times]
+        self.notes = sorted(set(others) - set(self.times))
         self.names, self.job_of_row = self._listed("job")
         if self.is_long:
             self.machines, self.machine_of_row = self._listed("machine")
         else:
             self.machines = self._titled(self.times, "machine")
             self._refuse_repeats(self.job_of_row, "job", "this job is in row {} too; give each job its own name")
-        for name in self.names.keys() & {
-            "Total",
-            "total",
-            "TOTAL",
-            "Totals",
-            "Sum",
-            "SUM",
-            "Grand Total",
-            "Subtotal",
-        }:
+        for name in filter(_TOTALS.fullmatch, self.names):
             row = int(np.argmax(self.job_of_row == self.names[name]))
             raise table.error(row, "job", "this looks like a row of totals; delete it, or rename the job")
         check_size(len(self.names), len(self.machines))
-        remarks = [
-            headers.remark(table.titles[place]) or headers.key(table.titles[place]) * self.is_long
-            for place in self.times
-        ]
-        stated = options.unit or next(filter(is_unit, remarks), None)
+        stated = options.unit or next(filter(None, (stated_unit(table, place) for place in self.times)), None)
         self.unit = unit_of(stated) if stated else None
+
+    def _chosen_columns(self) -> list[int]:
+        table, titles = self.table, self.options.machines or ()
+        if titles and "time" in table.place and set(titles) <= set(table.texts("machine")) - set(table.titles):
+            problem = "the option machines names columns, and here machines are rows; delete the rows of the others"
+            raise table.error(None, "machine", problem)
+        chosen = list(dict.fromkeys(place for title in titles for place in table.places(title)))
+        if table.place["job"] in chosen:
+            raise table.error(None, "job", "this names the jobs; leave it out of the option machines")
+        return chosen
+
+    def _is_row_index(self, place: int) -> bool:
+        """pandas saves its row numbers in a first column without a title."""
+        if place > 0 or self.table.titles[0] not in ("", "Unnamed: 0"):
+            return False
+        return all(map(str.isdecimal, self.table.texts(0)))
 
     def _refuse_doubts(self, places: list[int]) -> None:
         table = self.table
@@ -75,18 +80,15 @@ class Jobs:
                     "is 1 the most urgent, or the least? Give a column 'weight', where a larger number is more "
                     "urgent, or leave this one out with the option ignore",
                 )
-        if "weight" in table.place and headers.remark(table.titles[table.place["weight"]]) in (
-            "kg",
-            "g",
-            "t",
-            "lb",
-            "lbs",
-        ):
-            raise table.error(
-                None,
-                "weight",
-                "this is a mass, not a cost of being late; leave it out with the option ignore",
-            )
+            role = headers.hinted(table.titles[place])
+            if role and role not in table.place and any(map(is_date, table.columns[place])):
+                problem = (
+                    f"are these the {role} dates? Name the column {role!r}, or leave it out with the option ignore"
+                )
+                raise table.error(None, place, problem)
+        if "weight" in table.place and headers.remark(table.titles[table.place["weight"]]) in _MASSES:
+            problem = "this is a mass, not a cost of being late; leave it out with the option ignore"
+            raise table.error(None, "weight", problem)
 
     def _machine_columns(self, places: list[int]) -> list[int]:
         table = self.table
@@ -109,17 +111,19 @@ class Jobs:
         title, cells = self.table.titles[place], self.table.columns[place]
         if headers.mark(title) or headers.is_text(title):
             return False
+        if _PLAIN_MACHINE.fullmatch(headers.key(title)):
+            return True
         if not any(map(text_of, cells)):
             return not (headers.may_be_no_machine(title) or headers.is_urgency(title))
+        if headers.may_be_text(title):
+            return all(map(is_number, filter(text_of, cells)))
         return any(is_number(cell) or _LIKE_A_TIME.fullmatch(text_of(cell)) for cell in dict.fromkeys(cells))
 
     def _titled(self, places: list[int], kind: str) -> dict[str, int]:
         found: dict[str, int] = {}
         for place in places:
             title = self.table.titles[place]
-            name = title[len(headers.mark(title)) :].strip() or f"column {place + 1}"
-            if kind == "machine" and is_unit(headers.remark(title)):
-                name = re.split(r"[(\[]", name)[0].strip()
+            name = (headers.machine_name if kind == "machine" else headers.name)(title) or f"column {place + 1}"
             if name in found:
                 raise self.table.error(None, place, f"two columns have this title; give each {kind} its own")
             found[name] = len(found)
@@ -129,11 +133,12 @@ class Jobs:
         texts = self.table.texts(role)
         if "" in texts:
             raise self.table.error(texts.index(""), role, f"the {role} has no name; fill it in, or delete the row")
+        texts = [unicodedata.normalize("NFC", text) for text in texts] if self.is_long else texts
         names = {name: index for index, name in enumerate(dict.fromkeys(texts))}
         spelt: dict[str, str] = {}
-        for name in names if role == "machine" else ():
-            if spelt.setdefault(name.casefold(), name) != name:
-                raise self.table.error(texts.index(name), role, f"is this {spelt[name.casefold()]!r}? Spell it one way")
+        for name in names if self.is_long else ():  # There, a slip would make a further job or machine.
+            if (first := spelt.setdefault(loosely(name), name)) != name:
+                raise self.table.error(texts.index(name), role, f"is this {first!r}? Spell it one way")
         return names, np.fromiter(map(names.__getitem__, texts), int, len(texts))
 
     def _refuse_repeats(self, keys: Any, column: str, problem: str) -> None:
@@ -182,10 +187,8 @@ class Jobs:
         """In the long form, a job's rows must agree where they are filled in."""
         if not self.is_long:
             return values
-        filled, source = (
-            np.flatnonzero(self.table.texts(role)),
-            np.unique(self.job_of_row, return_index=True)[1],
-        )
+        filled = np.flatnonzero(list(map(bool, self.table.texts(role))))
+        _, source = np.unique(self.job_of_row, return_index=True)
         source[self.job_of_row[filled[::-1]]] = filled[::-1]
         for row in filled[values[filled] != values[source][self.job_of_row[filled]]][:1]:
             first = self.table.row_numbers[source[self.job_of_row[row]]] + 1

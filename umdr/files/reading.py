@@ -7,7 +7,7 @@ from typing import Any
 from umdr.files import benchmarks, ecf, records, sheets, workbook
 from umdr.files.documents import MAX_FILE_BYTES, PathLike, content_of, naming, parse_json, read_bytes
 from umdr.problem.arguments import one_of
-from umdr.problem.instance import Instance
+from umdr.problem.instance import Instance, as_instances
 
 _BENCHMARKS = {
     "vallada-ruiz": benchmarks.read_vallada_ruiz,
@@ -81,13 +81,18 @@ def _read_file(path: Path, format: str, options: dict[str, Any]) -> list[Instanc
     with naming(path):
         document = parse_json(read_bytes(path, MAX_FILE_BYTES))
         if not isinstance(document, list):
-            content = (
-                document
-                if isinstance(document, dict) and "processing" in document and "umdr" not in document
-                else content_of(document, "instances")
-            )
-            return _without_options(path, options, list(map(records.instance_of, content.get("instances", [content]))))
+            return _without_options(path, options, _saved_instances(document))
     return [workbook.instance_of(path, [sheets.of_records(path, document)], options)]
+
+
+def _saved_instances(document: Any) -> list[Instance]:
+    """Those that `write` saved, or one instance's bare fields."""
+    if isinstance(document, dict) and "umdr" not in document:
+        if "processing" not in document:
+            raise ValueError("expected a list with an object for each job, or instances that umdr saved")
+        return [records.instance_of(document)]
+    content = content_of(document, "instances")
+    return as_instances(map(records.instance_of, content.get("instances", [content])))
 
 
 def _without_options(path: Path, options: dict[str, Any], instances: list[Instance]) -> list[Instance]:
@@ -101,7 +106,7 @@ def _benchmark_of(path: Path) -> str | None:
         return "orlib"
     if re.match(r"u_[cis]_(hi|lo){2}\.", path.name.lower()):
         return "braun"
-    return "vallada-ruiz" if re.search(rb"(?i)[\r\n][ \t]*SSD\s", read_bytes(path, MAX_FILE_BYTES)) else None
+    return "vallada-ruiz" if re.search(r"(?i)[\r\n][ \t]*SSD[ \t]*[\r\n]", sheets.text_in(path)) else None
 
 
 def _format_of(path: Path) -> str:

@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from umdr.files import headers
 from umdr.files.jobs import Jobs
-from umdr.files.table import Table
+from umdr.files.table import Table, text_of
 from umdr.files.timeline import Timeline
 from umdr.files.values import Numbers
 from umdr.problem.constraints import MAX_SETUPS
+
+_CROSSED_OUT = ("-", "\u2013", "\u2014", "x", "X")
 
 
 def _numbers(table: Table, jobs: Jobs, places: list[int]) -> Numbers:
@@ -18,6 +21,19 @@ def _numbers(table: Table, jobs: Jobs, places: list[int]) -> Numbers:
 
 def _places(table: Table, *roles: str) -> list[int]:
     return [table.place[role] for role in roles if role in table.place]
+
+
+def _machines(table: Table, jobs: Jobs) -> list[int]:
+    """Each row's machine, or -1 for all: where the cell is empty or says "all"."""
+    return table.indices("machine", {"all": -1} | jobs.machines, "machine", -1)
+
+
+def _refuse_untitled_machines(table: Table, jobs: Jobs) -> None:
+    """If their column went unseen, every row would hold for all machines."""
+    names = {name.casefold() for name in jobs.machines}
+    for place in () if "machine" in table.place else table.others():
+        if any(text.casefold() in names for text in table.texts(place)):
+            raise table.error(None, place, "this seems to name machines; give it the title 'machine', or delete it")
 
 
 def precedence(tables: list[Table], jobs: Jobs) -> list[tuple[int, int]]:
@@ -31,14 +47,14 @@ def precedence(tables: list[Table], jobs: Jobs) -> list[tuple[int, int]]:
 
 
 def downtime(table: Table, jobs: Jobs, timeline: Timeline) -> Any:
-    """A row without a machine, or with "all", is for all of them."""
-    numbers, names = _numbers(table, jobs, _places(table, "start", "end")), {"all": -1} | jobs.machines
+    _refuse_untitled_machines(table, jobs)
+    numbers = _numbers(table, jobs, _places(table, "start", "end"))
     starts, ends = (timeline.column(numbers, role, None) for role in ("start", "end"))
     for row in np.flatnonzero(ends < starts)[:1]:
         raise table.error(row, "end", "the window ends before it starts; correct it")
     return [
         (own, max(start, 0), max(end, 0))
-        for machine, start, end in zip(table.indices("machine", names, "machine", -1), starts, ends, strict=True)
+        for machine, start, end in zip(_machines(table, jobs), starts, ends, strict=True)
         for own in (range(len(jobs.machines)) if machine < 0 else [machine])
     ]
 
@@ -74,9 +90,22 @@ class Setups:
     def __init__(self, table: Table) -> None:
         self.table, self.is_long = table, {"from", "to", "time"} <= table.place.keys()
         if not self.is_long:
-            side = int(table.place.get("machine") == 0)
-            table.place = {"machine": 0, "from": 1} if side else {"from": 0}
+            first = next(k for k, title in enumerate(table.titles) if title or any(table.texts(k)))
+            side = first + (table.place.get("machine") == first)
+            table.place = {"machine": first, "from": side} if side > first else {"from": side}
+            if side == len(table.titles) or headers.key(table.titles[side]) in ("to", "tofrom", "next"):
+                raise table.error(None, None, "expected 'from' down the side and 'to' along the top; turn the matrix")
         self.places = [table.place["time"]] if self.is_long else table.others()
+        if not self.is_long:
+            self._clear_diagonal()
+
+    def _clear_diagonal(self) -> None:
+        """People cross out the change from a family to itself."""
+        table = self.table
+        places = {table.titles[place]: place for place in self.places}
+        for row, name in enumerate(table.texts("from")):
+            if name in places and text_of(table.columns[places[name]][row]) in _CROSSED_OUT:
+                table.columns[places[name]][row] = ""
 
     def names(self) -> list[str]:
         table = self.table
@@ -86,7 +115,9 @@ class Setups:
     def fields(self, jobs: Jobs, families: dict[str, int], used: Any) -> dict[str, Any]:
         """Every change to a `used` family must be given, but for none within one."""
         table, count, kind = self.table, len(families), "family" if "family" in jobs.table.place else "job"
-        machine = np.array(table.indices("machine", {"all": -1} | jobs.machines, "machine", -1), int)
+        if self.is_long:
+            _refuse_untitled_machines(table, jobs)
+        machine = np.array(_machines(table, jobs), int)
         before = np.array(table.indices("from", families, kind, count), int)
         if (len(jobs.machines) if (machine >= 0).any() else 1) * count**2 > MAX_SETUPS:
             raise table.error(None, None, f"this is past the limit of {MAX_SETUPS:,} set-up times; use fewer families")
@@ -96,32 +127,28 @@ class Setups:
             after = np.array(table.indices("to", families, kind), int)[:, None]
         else:
             after = np.array([[table.index(None, k, table.titles[k], families, kind) for k in self.places]], int)
-        after, fields = np.broadcast_to(after, times.shape), {}
-        for name, rows in ("setup", before < count), ("initial_setup", before == count):
-            own = np.full(
-                (
-                    len(jobs.machines) if (machine[rows] >= 0).any() else 1,
-                    count if name == "setup" else 1,
-                    count,
-                ),
-                np.inf,
-            )
+        after = np.broadcast_to(after, times.shape)
+
+        def filled(rows: Any, height: int) -> Any:
+            """Machines × height × families, with `inf` where these rows give nothing."""
+            own = np.full((len(jobs.machines) if (machine[rows] >= 0).any() else 1, height, count), np.inf)
             seen = set()
             # Rows for all machines come first, so that a machine's own override them.
             for row in np.flatnonzero(rows)[np.argsort(machine[rows], kind="stable")].tolist():
                 if (key := (machine[row], before[row], after[row, 0])) in seen:
                     raise table.error(row, "from", "this set-up is given twice; keep one")
                 seen.add(key)
-                given, where = (
-                    times[row] < np.inf,
-                    slice(None) if machine[row] < 0 else slice(machine[row], machine[row] + 1),
-                )
+                given = times[row] < np.inf
+                where = slice(None) if machine[row] < 0 else slice(machine[row], machine[row] + 1)
                 own[where, before[row] % count, after[row, given]] = times[row, given]
-            if name == "setup":
-                self._refuse_gaps(own, jobs, list(families), used)
-            if name == "setup" or rows.any():
-                fields[name] = np.where(own < np.inf, own, 0)[:, 0 if name != "setup" else slice(None)]
-        return fields
+            return own
+
+        setup = filled(before < count, count)
+        self._refuse_gaps(setup, jobs, list(families), used)
+        fields = {"setup": setup}
+        if (before == count).any():
+            fields["initial_setup"] = filled(before == count, 1)[:, 0]
+        return {name: np.where(own < np.inf, own, 0) for name, own in fields.items()}
 
     def _refuse_gaps(self, setup: Any, jobs: Jobs, names: list[str], used: Any) -> None:
         coming, leaving = used if len(setup) > 1 else (own.any(axis=0, keepdims=True) for own in used)

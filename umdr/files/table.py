@@ -2,12 +2,15 @@
 
 import itertools
 import re
+import unicodedata
+import warnings
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
 from umdr.files import headers
-from umdr.files.sheets import Sheet
+from umdr.files.sheets import Sheet, check_size
 
 _GUARDED = re.compile(r"'+[=+\-@\t\r]")
 
@@ -34,12 +37,18 @@ class Table:
             )
         kept = [k for k in range(top + 1, len(sheet.rows)) if _has_content(sheet.rows[k])]
         self.header_row, self.row_numbers = top, kept
-        columns = itertools.zip_longest(sheet.rows[top], *(sheet.rows[k] for k in kept), fillvalue="")
+        rows = [sheet.rows[k] for k in (top, *kept)]
+        # One stray cell far to the right widens every row.
+        check_size(f"{sheet.label}, {max(map(len, rows)):,} columns wide,", 0, len(kept) * max(map(len, rows)))
         self.titles: list[str] = []
-        self.columns: list[Sequence[Any]] = []
-        for column in columns:
-            self.titles.append(self._unguarded(text_of(column[0])))
-            self.columns.append(column[1:])
+        self.columns: list[list[Any]] = []
+        for title, *cells in itertools.zip_longest(*rows, fillvalue=""):
+            self.titles.append(self._unguarded(text_of(title)))
+            self.columns.append(cells)
+        self._fill_merged()
+        if hidden := sheet.hidden.intersection(kept):
+            warnings.warn(f"{sheet.label}: hidden rows, such as row {min(hidden) + 1}, were read too", stacklevel=2)
+        self._loose: dict[str, dict[str, list[int]]] = {}
         self.ignored = {place for title in ignore for place in self.places(title)}
         self.place: dict[str, int] = {}
         self._find_roles()
@@ -47,8 +56,21 @@ class Table:
     def __len__(self) -> int:
         return len(self.row_numbers)
 
+    def _fill_merged(self) -> None:
+        """A merged cell's value is saved only in its first corner, but holds for all that it covers."""
+        for rows, places in self.sheet.merged:
+            first, last = (bisect_left(self.row_numbers, k) for k in (rows.start, rows.stop))
+            if self.row_numbers[first : first + 1] == [rows.start] and places.start < len(self.titles):
+                value = self.columns[places.start][first]
+                for place in range(places.start, min(places.stop, len(self.titles))):
+                    if self.titles[place]:
+                        self.columns[place][first:last] = [value] * (last - first)
+
     def places(self, title: str) -> list[int]:
-        found = [k for k, own in enumerate(self.titles) if own.casefold() == str(title).strip().casefold()]
+        """The columns with this title, or else with this machine's name."""
+        wanted = str(title).strip().casefold()
+        found = [k for k, own in enumerate(self.titles) if own.casefold() == wanted]
+        found = found or [k for k, own in enumerate(self.titles) if headers.machine_name(own).casefold() == wanted]
         if not found:
             raise ValueError(f"{self.sheet.label} has no column {title!r}; it has {', '.join(self.titles):.300}")
         return found
@@ -88,16 +110,19 @@ class Table:
     def indices(self, role: str, known: dict[str, int], kind: str, empty: int | None = None) -> list[int]:
         """What each cell names."""
         names = self.texts(role)
-        found = [
+        return [
             self.index(row, role, name, known, kind) if name or empty is None else empty
             for row, name in enumerate(names)
         ]
-        return found
 
     def index(self, row: int | None, column: int | str, name: str, known: dict[str, int], kind: str) -> int:
         if name in known:
             return known[name]
-        alike = [index for own, index in known.items() if own.casefold() == name.casefold()]
+        if kind not in self._loose:  # A table has one set of names for each kind.
+            self._loose[kind] = {}
+            for own, index in known.items():
+                self._loose[kind].setdefault(loosely(own), []).append(index)
+        alike = self._loose[kind].get(loosely(name), [])
         if len(alike) != 1:
             raise self.error(row, column, f"there is no {kind} {name!r}; use one of {', '.join(known):.200}")
         return alike[0]
@@ -112,8 +137,15 @@ class Table:
 
 
 def is_header(row: Sequence[Any], roles: headers.Roles, *needed: str) -> bool:
-    """A title such as "Order" has no second cell."""
-    return sum(cell != "" for cell in row) > (len(roles) > 1) and headers.has_roles(row, roles, *needed)
+    """A caption such as "Order" has no second cell, and a label such as "Name:" no second title."""
+    filled = [cell for cell in row if cell != ""]
+    is_label = len(filled) == 2 and [str(cell).endswith(":") for cell in filled] == [True, False]
+    return len(filled) > (len(roles) > 1) and not is_label and headers.has_roles(row, roles, *needed)
+
+
+def loosely(name: str) -> str:
+    """The same for spellings that look alike. pandas writes 7 as 7.0 in a column that has gaps."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split()).removesuffix(".0").rstrip(".")
 
 
 def _has_content(cells: Sequence[Any]) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from umdr.files.headers import MACHINE_MARK, NOTE_MARK
+from umdr.files.values import may_be_dates
 from umdr.problem.criteria import PAST, shaped
 from umdr.problem.instance import Instance
 from umdr.problem.schedule import Schedule
@@ -53,7 +54,7 @@ def instance_sheets(instance: Instance, is_one_table: bool) -> dict[str, list[An
     for name in "release", "due", "weight", "earliness_weight", "completion_weight":
         values = getattr(instance, name)
         if values is not None and (name == "weight" or "weight" not in name or (values != instance.weight).any()):
-            columns[name] = values.tolist()
+            columns[f"{name} (number)" if may_be_dates(values) else name] = values.tolist()
     sheets: dict[str, list[Any]] = {"jobs": []}
     if instance.family is not None:
         columns["family"] = [families[family] for family in instance.family.tolist()]

@@ -30,6 +30,24 @@ def is_number(cell: Any) -> bool:
     return isinstance(cell, int | float | time | timedelta) and not isinstance(cell, bool)
 
 
+def stated_unit(table: Table, place: int) -> str | None:
+    """From a title such as "Saw (min)", or "Minutes" above the times of the long form."""
+    title = table.titles[place]
+    stated = headers.remark(title) or (headers.key(title) if place == table.place.get("time") else "")
+    return unit_of(stated) if is_unit(stated) else None
+
+
+def is_date(cell: Any) -> bool:
+    return isinstance(cell, date) or (isinstance(cell, str) and bool(_DATE.match(cell.strip())))
+
+
+def may_be_dates(values: Floats) -> bool:
+    """A spreadsheet's day counts for 2015 to 2050, which show when a date loses its format; or such as 20270131."""
+    own = values[np.isfinite(values) & (values != 0)]
+    ranges = (42_005, 55_153), (20_150_101, 20_501_231)
+    return len(own) > 0 and any(low <= own.min() and own.max() <= high for low, high in ranges)
+
+
 class Numbers:
     """Reads some of a table's columns. `decimal` is "." or ",", or else found from those columns."""
 
@@ -70,11 +88,9 @@ class Numbers:
         if wrong.any():
             row = int(wrong.argmax())
             raise table.error(row, place, f"{text_of(cells[row])} is not from {least:g} to {MAX_VALUE:g}; correct it")
-        remark = headers.remark(table.titles[place])
-        if is_duration and self.unit and is_unit(remark) and unit_of(remark) != self.unit:
-            raise table.error(
-                None, place, f"this is in {unit_of(remark)}, and other times are in {self.unit}; convert it"
-            )
+        own = stated_unit(table, place)
+        if is_duration and self.unit and own and own != self.unit:
+            raise table.error(None, place, f"this is in {own}, and other times are in {self.unit}; convert it")
         return np.where(np.isnan(values), empty or 0.0, values)
 
     def _plain(self, cells: Any) -> Floats | None:
@@ -104,11 +120,8 @@ class Numbers:
             )
         mark = self._mark if "." in text or "," in text else "."
         if not _GROUPED[mark].fullmatch(text):
-            raise self.table.error(
-                row,
-                place,
-                f"{text!r} is no number with the decimal mark {mark!r} of the other cells; correct it",
-            )
+            problem = f"{text!r:.60} is no number with the decimal mark {mark!r} of the other cells; correct it"
+            raise self.table.error(row, place, problem)
         return float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(mark, "."))
 
 
@@ -180,10 +193,8 @@ def _spelt_out(text: str) -> date:
     """A date with a month's name. What changes with the default or the order was not in the text."""
     from dateutil.parser import parse
 
-    one, other = (
-        parse(text, default=datetime(2000, 1, 1)),
-        parse(text, dayfirst=True, default=datetime(2004, 3, 2, 1)),
-    )
-    if one.date() != other.date():
+    one = parse(text, default=datetime(2000, 1, 1))
+    other = parse(text, dayfirst=True, default=datetime(2004, 3, 2, 1))
+    if one.date() != other.date() or one.year < 1900:
         raise ValueError
     return one if one == other else one.date()

@@ -26,6 +26,8 @@ _KINDS: dict[str, tuple[headers.Roles, tuple[str, ...]]] = {
     "precedence": (headers.JOBS, ("job", "after")),
     "families": ({"family": "family"}, ("family",)),
 }
+_TELLING = {"setups": ("from", "to", "time"), "downtime": ("machine", "start", "end"), "state": ("machine", "ready")}
+_MOMENTS = ("jobs", "release"), ("jobs", "due"), ("downtime", "start"), ("downtime", "end"), ("state", "ready")
 _SETTINGS = {"unit": "unit units timeunit", "clock": "clock now", "origin": "origin"} | {
     name: name for name in ("noise", "zeros", "dates", "decimal")
 }
@@ -43,7 +45,7 @@ def sheets_of(path: Path, kind: str = "jobs") -> list[Sheet]:
 def _sorted_out(path: Path, given: list[Sheet], wanted: str | None) -> dict[str, Sheet]:
     """The sheets by kind. The jobs are in the one so named, or else in the only one that could hold them."""
     if wanted is not None and wanted not in [sheet.name for sheet in given]:
-        raise ValueError(f"{path} has no sheet {wanted!r}; it has {', '.join(sheet.name for sheet in given)}")
+        raise ValueError(f"{path} has no sheet {wanted!r}; it has {', '.join(s.name for s in given) or 'none'}")
     found = dict(zip(["jobs"], (sheet for sheet in given if sheet.name == wanted or len(given) == 1), strict=False))
     rest = []
     for sheet in (sheet for sheet in given if sheet not in found.values() and any(map(any, sheet.rows))):
@@ -59,24 +61,23 @@ def _sorted_out(path: Path, given: list[Sheet], wanted: str | None) -> dict[str,
             raise ValueError(f"{path}: the jobs could be in {names}; name one with the option sheet")
         found["jobs"] = options[0]
     for sheet in (sheet for sheet in rest if sheet is not found["jobs"]):
-        missing = [kind for kind in ("setups", "downtime", "state") if kind not in found]
-        meant = headers.misspelt(sheet.name, headers.SHEETS, missing)
-        for kind, *needed in (
-            ("setups", "from", "to", "time"),
-            ("downtime", "machine", "start", "end"),
-            ("state", "machine", "ready"),
-        ):
-            has_header = any(
-                headers.has_roles(row, _KINDS[kind][0], *needed) and not _is_header("jobs")(row)
-                for row in sheet.rows[:20]
-            )
-            meant = meant or (kind if kind in missing and has_header else None)
-        if meant:
+        if meant := _meant_for(sheet, [kind for kind in _TELLING if kind not in found]):
             raise ValueError(
                 f"{sheet.label}: if this holds the {meant}, name it {meant!r}; if not, move it to another file"
             )
         warnings.warn(f"{sheet.label} was not read", stacklevel=2)
     return found
+
+
+def _meant_for(sheet: Sheet, missing: list[str]) -> str | None:
+    """The missing kind of table that a sheet's name or header suggests."""
+    if meant := headers.misspelt(sheet.name, headers.SHEETS, missing):
+        return meant
+    rows = [row for row in sheet.rows[:20] if not _is_header("jobs")(row)]
+    for kind in missing:
+        if any(headers.has_roles(row, _KINDS[kind][0], *_TELLING[kind]) for row in rows):
+            return kind
+    return None
 
 
 def _settings(sheet: Sheet) -> dict[str, Any]:
@@ -105,14 +106,7 @@ def instance_of(path: Path, given: list[Sheet], arguments: dict[str, Any]) -> In
     }
     jobs = Jobs(tables["jobs"], options)
     tables = {kind: table for kind, table in tables.items() if len(table)}
-    moments = (
-        ("jobs", "release"),
-        ("jobs", "due"),
-        ("downtime", "start"),
-        ("downtime", "end"),
-        ("state", "ready"),
-    )
-    timeline = Timeline([(tables[kind], role) for kind, role in moments if kind in tables], options, jobs.unit)
+    timeline = Timeline([(tables[kind], role) for kind, role in _MOMENTS if kind in tables], options, jobs.unit)
     fields: dict[str, Any] = jobs.fields(timeline)
     fields |= {"unit": jobs.unit, "origin": timeline.origin, "clock": timeline.clock}
     fields["precedence"] = shop.precedence([tables[kind] for kind in ("jobs", "precedence") if kind in tables], jobs)
