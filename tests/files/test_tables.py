@@ -102,6 +102,7 @@ def test_every_way_of_saving_gives_the_same_instance(read, content):
         ("job,release,M1 (h)\nA,13/03/202,1", "is not a date"),
         ("job,machine,time\nA,Mill,1\nB,Mill.,1", "row 3, column 'machine': is this 'Mill'"),
         ("job,machine,time\nA1,X,1\na1,Y,1", "row 3, column 'job': is this 'A1'"),
+        ("job,machine,time\nA,M1,1\nB,\uff2d1,1", "is this 'M1'"),
         (TWO_JOBS | {"downtime": [["Line", "start", "end"], ["M1", 1, 2]]}, "column 'Line'.*name machines"),
         (TWO_JOBS | {"setups": [["Line", "from", "to", "time"], ["M1", "A", "B", 2]]}, "column 'Line'.*name machines"),
         (TWO_JOBS | {"setups": [["from", "to", "minutes"], ["A", "B", 2]]}, "this is in minutes"),

@@ -145,7 +145,7 @@ def is_header(row: Sequence[Any], roles: headers.Roles, *needed: str) -> bool:
 
 def loosely(name: str) -> str:
     """The same for spellings that look alike. pandas writes 7 as 7.0 in a column that has gaps."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split()).removesuffix(".0").rstrip(".")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".0").rstrip(".")
 
 
 def _has_content(cells: Sequence[Any]) -> bool:
