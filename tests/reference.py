@@ -158,6 +158,10 @@ class Shop:
             return self.r[j]
         return float(self.instance.due[j]) if self.instance.due[j] < INF else self.r[j] + 1e9
 
+    def load(self):
+        span = len(self.machines) * (self.t - min(self.r) + self.terminal("unit", 0, 0))
+        return total(min(self.p[k]) for k in self.released()) / span if span else 0.0
+
     def terminal(self, name, j, i):
         p, t, instance = self.p, self.t, self.instance
         return {
@@ -178,6 +182,12 @@ class Shop:
             "unit": lambda: total(map(self.pavg, self.released())) / len(self.released()),
             "wunit": lambda: total(instance.weight[self.released()].tolist()) / len(self.released()),
             "pbar": lambda: total(map(self.pavg, self.waiting())) / len(self.waiting()),
+            "load": lambda: self.load(),
+            "rush": lambda: mean([float(self.due(k) - self.r[k] < self.pavg(k)) for k in self.released()]),
+            "quiet": lambda: t - self.r[self.released()[-1]],
+            "backlog": lambda: total(min(p[k]) for k in self.waiting()) / len(self.machines),
+            "rivals": lambda: float(sum(p[k].index(min(p[k])) == i for k in self.waiting())),
+            "regret": lambda: self.terminal("ct", j, i) - min(self.terminal("ct", j, k) for k in self.options(j)),
             "waiting": lambda: float(len(self.waiting())),
             "MRmin": lambda: min(map(self.wait, self.machines)),
             "MRmax": lambda: max(map(self.wait, self.machines)),
@@ -253,7 +263,7 @@ class Shop:
 
 def simulate(instance, rule, seed=0):
     """The machine, start and end of each job."""
-    texts = {name: ast.parse(text, mode="eval").body for name, text in rule._texts().items()}
+    texts = {name: ast.parse(text, mode="eval").body for name, text in rule._plain()._texts().items()}
     shop = Shop(instance, seed)
     while len(shop.placed) < instance.jobs:
         pair = None

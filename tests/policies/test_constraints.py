@@ -9,8 +9,15 @@ from tests import reference
 from tests.helpers import COMBINATIONS, play, random_rule, real_instance, rows
 from tests.policies.test_agent import erratic
 from tests.policies.test_policy import Scripted, shortest_pair
-from umdr.policies import Agent, Iterative, LookAhead, Rollout
+from umdr.policies import Agent, Ensemble, Iterative, LookAhead, Rollout, Selector
 from umdr.policies.manual import MANUAL_RULES
+from umdr.policies.pretrained import TRAINED
+
+
+class ByRush:
+    def predict(self, features):
+        return (1000 * features[:, [4, 6, 8, 9]].sum(axis=1) + 0.123).astype(int) % 3
+
 
 _EVERYTHING = {"machines": 4, "window": 14, "setup": 1, "downtime": 0.1, "precedence": 0.1}
 POLICIES = {
@@ -19,11 +26,15 @@ POLICIES = {
     "static-atc": umdr.policy("static-atc"),
     "look-ahead": LookAhead(umdr.Rule("ct + AR + SL - FLDL", "ct + AR"), 3),
     "look-ahead by factor": LookAhead(umdr.Rule("ct + AR + NSHORT", "ct"), factor=0.3),
+    "reserving": LookAhead(umdr.Rule("ct + AR + SL", "ct + AR"), 3, reserve=True),
     "iterative": Iterative(umdr.Rule("ct + SL - 3 * INDTARD * ISLATE", "ct")),
     "iterative look-ahead": LookAhead(Iterative(umdr.Rule("ct + 2 * AR - INDWTARD", "ct")), 2),
     "rollout": Rollout("atc"),
     "rollout of look-ahead": Rollout(LookAhead(umdr.Rule("ct + 2 * AR + FUTLATE", "ct"), 4), 0),
     "rollout of iterative": Rollout(Iterative(umdr.Rule("ct - INDTARD", "ct")), 1),
+    **{name: Ensemble(["atc", "edd", random_rule(2)], name, [2, 1, 1]) for name in ("sum", "vote", "collaboration")},
+    **{f"{mode} selector": Selector(["edd", "lpt", "atc"], ByRush(), mode, 3) for mode in ("repeated", "static")},
+    **{f"pretrained {name}": umdr.policy("pretrained", criterion=name) for name in TRAINED},
     "python": Scripted(shortest_pair),
     "agent": Agent(erratic, gym.make("UnrelatedMachines-v0", **_EVERYTHING)),
 }

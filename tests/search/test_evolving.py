@@ -1,25 +1,108 @@
+import numpy as np
 import pytest
 
 import umdr
+from umdr.search import Front, evolving
 from umdr.search.budget import Budget
+from umdr.search.rules import Settings
 
 TRAIN = umdr.generate(12, seed=1)
 
 
-@pytest.mark.parametrize("preset", ["default", "thesis"])
-def test_a_seed_gives_one_rule_for_any_number_of_workers(preset):
-    one, two, other = (
-        umdr.evolve(TRAIN, "twt", seed, evaluations=1500, preset=preset, workers=workers)
-        for seed, workers in ((0, 1), (0, 2), (1, 2))
+KINDS = [
+    *({"preset": preset} for preset in ("default", "thesis", "surrogate")),
+    *({"criterion": ["twt", "ft", "cmax"], "method": method} for method in ("nsga2", "nsga3", "moead", "had-moea")),
+]
+
+
+@pytest.mark.parametrize("options", KINDS, ids=str)
+def test_a_seed_gives_one_rule_for_any_workers_and_through_a_kill(options, tmp_path, monkeypatch):
+    def evolved(**more):
+        result = umdr.evolve(TRAIN, evaluations=500, population=30, resample=False, **options, **more)
+        return result.policy, result.front and result.front.policies, result.history[-1].score
+
+    def kill(_, spent, __):
+        if spent > 250:
+            raise SystemExit
+
+    whole = evolved(workers=1)
+    assert whole == evolved(workers=2) != evolved(seed=1)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(evolving, "_SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(Budget, "report", kill)
+        evolved(checkpoint=tmp_path / "run.json")
+    assert evolved(checkpoint=tmp_path / "run.json") == whole
+    with pytest.raises(ValueError, match="other instances or settings"):
+        evolved(checkpoint=tmp_path / "run.json", seed=1)
+
+
+@pytest.mark.parametrize(
+    "surrogate",
+    [*({"model": own} for own in ("genotype", "simple", "perfect")), {"situations": "random"}, {"situations": "best"}],
+)
+def test_every_surrogate_ranks_offspring_better_than_chance(surrogate):
+    errors = umdr.evolve(TRAIN, "ft", evaluations=300, population=50, surrogate=surrogate).details["rank_errors"]
+    assert np.mean(errors) < (0.05 if surrogate.get("model") == "perfect" else 0.37)
+
+
+def test_behaviour_shows_both_the_job_and_the_machine_choice():
+    task = evolving.task_for(TRAIN, Settings(resample=False))
+    job, machine = task.reference
+    rows = task.characteriser(task.reference, 0)(
+        [task.reference, (("*", 2.0, *job), machine), (("age",), machine), (job, ("MR",))]
     )
-    assert one.policy == two.policy != other.policy
+    assert [(row != rows[0]).any() for row in rows[1:]] == [False, True, True]
+    assert rows[2, 100:].max() == 1 < rows[3, 100:].max()
+
+
+def test_a_default_rule_knows_neither_units_nor_the_clocks_origin():
+    result = umdr.evolve(TRAIN, evaluations=300, resample=False)
+    sizes, scores, _ = zip(*result.sizes, strict=True)
+    assert list(scores) == sorted(scores, reverse=True)
+    assert list(sizes) == sorted(sizes)
+    for case in umdr.generate(6, seed=2):
+        dates = {name: 64 * getattr(case, name) + 2**20 for name in ("release", "due")}
+        moved = case.replace(processing=64 * case.processing, weight=case.weight * 8, **dates)
+        assert (
+            umdr.dispatch(moved, result.policy).start == 64 * umdr.dispatch(case, result.policy).start + 2**20
+        ).all()
+    assert len(result.plot(TRAIN, TRAIN[:3]).axes[0].lines) == 2
+
+
+def test_a_users_terminals_and_fitness():
+    def fitness(policy, _):
+        return -str(policy).count("pavg - pmin")
+
+    result = umdr.evolve(TRAIN, evaluations=400, terminals=["pavg - pmin"], fitness=fitness, preset="thesis")
+    assert "pavg - pmin" in result.policy.job
+
+
+def test_a_front_is_measured_asked_and_saved(tmp_path):
+    front = Front(["twt", "ft"], [umdr.policy(name) for name in ("atc", "edd", "mct")], [[1, 6], [2, 3], [5, 2]])
+    assert front.hypervolume([6, 7]) == 5 + 12 + 1
+    assert front.correlations()[0, 1] == pytest.approx(-1)
+    assert [own.name for own in (front.choose({"twt": 1}), front.choose(), front.choose(at_most={"ft": 2}))] == [
+        "ATC",
+        "EDD",
+        "MCT",
+    ]
+    front.save(tmp_path / "front.json")
+    assert Front.load(tmp_path / "front.json").policies == front.policies
+    assert len(front.plot().axes) == 1
+
+
+def test_pruning_cuts_what_makes_no_difference():
+    rule = umdr.Rule("(pt + SL) / w + 1e-12 * age", "max(ct, pt - MR)")
+    pruned = umdr.search.prune(rule, TRAIN)
+    assert pruned.size <= 6
+    assert umdr.evaluate(pruned, TRAIN).sum() <= umdr.evaluate(rule, TRAIN).sum()
 
 
 def test_the_history_ends_at_the_rules_true_score():
     result = umdr.evolve(TRAIN, "ft", evaluations=1234, preset="thesis", timing="thesis")
     assert result.history[-1].evaluations == 1234
     assert result.history[-1].score < result.history[0].score
-    assert result.history[-1].score == pytest.approx(umdr.evaluate(result.policy, TRAIN, "ft", timing="thesis").sum())
+    assert result.history[-1].score == pytest.approx(umdr.evaluate(result.policy, TRAIN, "ft", timing="thesis").mean())
 
 
 def test_the_shortest_time_limit_still_gives_a_rule():

@@ -8,7 +8,7 @@ from umdr.cli import common, tables
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     tables.add_planning_arguments(parser)
-    parser.add_argument("--policy", default="atc", help="a name or a file (default: %(default)s)")
+    parser.add_argument("--policy", default="pretrained", help="a name or a file (default: %(default)s)")
     parser.add_argument("--explain", metavar="JOB", help="show the decision that starts this job")
     common.add_run_options(parser)
 

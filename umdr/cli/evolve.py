@@ -3,6 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 import umdr
 from umdr.cli import common, tables
@@ -20,7 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_criterion(parser)
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="default: 30")
     parser.add_argument("--evaluations", type=int, help="stop after this many rules")
-    parser.add_argument("--preset", choices=("default", "thesis"), default="default")
+    parser.add_argument("--preset", choices=("default", "thesis", "surrogate"), default="default")
+    parser.add_argument("--criteria", nargs="+", help="several criteria, for a front of rules")
+    parser.add_argument("--method", choices=("nsga2", "nsga3", "moead", "had-moea"), help="for a front")
+    parser.add_argument("--checkpoint", help="a file to save the search to, and to resume it from")
     parser.add_argument("-o", "--output", type=Path, help="default: rule.json, or rule-2.json if that exists")
     group = parser.add_argument_group("static conditions")
     group.add_argument("--look-ahead", type=common.reach, default=0, help="so many releases, or a share such as 0.2")
@@ -36,19 +40,33 @@ def run(options: argparse.Namespace) -> None:
     from umdr.policies.manual import MANUAL_RULES
     from umdr.problem.criteria import mix_of
 
-    output = options.output or common.unused_path(Path("rule.json"))
+    output = options.output or common.unused_path(Path("front.json" if options.criteria else "rule.json"))
     common.check_output(output, tables.inputs(options))
     train, unseen = _instances(options)
     mix = mix_of(options.criterion, train + unseen)
-    goal = common.goal(mix)
+    goal = ", ".join(options.criteria) if options.criteria else common.goal(mix)
     print(f"Evolving a rule for {goal} on {len(train):,} instances. Ctrl-C keeps the best so far.", flush=True)
     shared = {"seed": options.seed, "timing": options.timing, "workers": options.workers}
     limits = {
         name: getattr(options, name)
-        for name in ("time_limit", "evaluations", "look_ahead", "static", "iterative", "rollout")
+        for name in (
+            "time_limit",
+            "evaluations",
+            "look_ahead",
+            "static",
+            "iterative",
+            "rollout",
+            "method",
+            "checkpoint",
+        )
     }
-    result = umdr.evolve(train, mix, preset=options.preset, progress=sys.stderr.isatty(), **limits, **shared)
-    result.policy.save(output)
+    result = umdr.evolve(
+        train, options.criteria or mix, preset=options.preset, progress=sys.stderr.isatty(), **limits, **shared
+    )
+    (result.front or result.policy).save(output)
+    if result.front:
+        _print_front(result.front, output)
+        return
     last = result.history[-1]
     print(f"\nThe best of {last.evaluations:,} rules in {last.seconds:.0f} s (the lowest value wins):")
     print(f"{result.policy}\n")
@@ -63,6 +81,14 @@ def run(options: argparse.Namespace) -> None:
     print(f"On {len(unseen):,} unseen instance(s), with {options.timing} timing, beside the best manual rules:")
     print(common.table([("policy", goal, f"ratio to {leader}"), *rows]))
     print(f"\nSaved as {output}")
+
+
+def _print_front(front: Any, output: Path) -> None:
+    ranked = sorted({*front.scores.argmin(axis=0).tolist(), front.policies.index(front.choose())})
+    rows = [(f"rule {k}", *(f"{score:.4f}" for score in front.scores[k])) for k in ranked]
+    print(f"\nA front of {len(front)} rules. The best on each criterion in training, and a compromise:")
+    print(common.table([("", *front.criteria), *rows]))
+    print(f"\nSaved as {output}, for umdr.search.Front.load")
 
 
 def _instances(options: argparse.Namespace) -> tuple[list["umdr.Instance"], list["umdr.Instance"]]:

@@ -17,6 +17,8 @@ _OPTIONS = {
     "downtime": (float, "the share of time in known windows"),
     "precedence": (float, "the chance that a job follows another"),
     "noise": (float, "the standard deviation of real over estimated time"),
+    "correlation": (float, "how far times are job size × machine slowness"),
+    "phases": (int, "a stream whose load and due dates change this often"),
     "breakdowns": (float, "the share of time in breakdowns"),
 }
 

@@ -13,6 +13,7 @@ from umdr.engine.loading import evaluate
 from umdr.engine.simd import LANES, bits, load, splat, store, where
 from umdr.engine.state import Shops
 from umdr.engine.terminals import language_for, reach
+from umdr.engine.voting import vote
 from umdr.expressions.compiling import Code, Section, assemble
 from umdr.expressions.language import Expression
 
@@ -92,6 +93,9 @@ def choose(shops: Shops, code: Code, block: Block, count: int, span: int) -> Non
     """Make the choice of every shop in the block's first `count` rows."""
     registers, notes, width = block.registers, block.notes, padded(block, count)
     results = evaluate(shops, code, 0, block, width, span)
+    if code[0].value:
+        vote(shops, code, results, block, count, width, span)
+        return
     kept = _list_competitors(code, results, block, count, width, span)
     if code[0].c > _MEMORY:
         for x in range(count - 1, -1, -1):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from umdr.engine.block import EVERYTHING, Block, add_rows, make_block, padded
 from umdr.engine.horizon import Horizon
-from umdr.engine.interpreter import value_of
+from umdr.engine.interpreter import WORST, value_of
 from umdr.engine.jit import kernel
 from umdr.engine.loading import evaluate
 from umdr.engine.running import decide
@@ -103,6 +103,22 @@ class Decision:
             self.memory[owner] = float(record["memory"])
         return self._choice_in(record)
 
+    def _choice_by(self, jobs: Floats, machines: Floats) -> Choice:
+        """What a rule with these values would choose."""
+        picks = self._picks(machines)
+        values = np.where(self.idle[picks], rankable_array(jobs)[np.arange(len(picks)), picks], np.inf)
+        return self._if_released(int(values.argmin()), picks) if values.min() < np.inf else None
+
+    def _picks(self, machines: Floats) -> Ints:
+        return np.where(self["pt"] < np.inf, rankable_array(machines), np.inf).argmin(axis=-1)
+
+    def _if_released(self, row: int, picks: Ints) -> Choice:
+        return (
+            (int(self.jobs[row]), int(picks[row]))
+            if self._record["reserves"] or self._queue[row] < self._record["released"]
+            else None
+        )
+
     def _choice_in(self, record: Any) -> Choice:
         """The choice that a kernel has left in a copy of this shop's record."""
         if record["chosen_job"] < 0:
@@ -130,6 +146,10 @@ class Decision:
             why = "is busy" if self["pt"][position, machine] < np.inf else "may not run it"
             raise ValueError(f"{at} job {job} for machine {machine}, which {why}")
         return position, machine
+
+
+def rankable_array(values: Floats) -> Floats:
+    return np.where(abs(values) < WORST, values, WORST)
 
 
 @lru_cache(maxsize=1024)

@@ -1,24 +1,26 @@
 """A shop whose jobs and events are told to it. It is an ordinary shop with room to spare."""
 
+from collections.abc import Mapping
 from math import inf
 
 import numpy as np
 
 from umdr.engine import links
 from umdr.engine.jit import kernel
-from umdr.engine.packing import install, pack
-from umdr.engine.state import LINK, Shops
+from umdr.engine.packing import install, pack, tally
+from umdr.engine.simd import copy_items
+from umdr.engine.state import LINK, Records, Shops
 from umdr.engine.steps import carry_out, look_around
 from umdr.problem.arguments import Floats, Ints
 from umdr.problem.features import PRECEDENCE, UNCERTAINTY
 from umdr.problem.instance import Instance
 
 
-def empty_shop(template: Instance, room: int) -> Shops:
+def empty_shop(template: Instance, room: int, mix: Mapping[str, float]) -> Shops:
     """The template's machines, with room for this many jobs."""
     jobs = {"processing": np.ones((room, template.machines)), "family": np.zeros(room, int), "release": 0}
     # Any noise gives the shop the records that real shops have. A live one never draws from it.
-    shops = pack([template.replace(**jobs, weight=None, noise=1.0)], {})._replace(link=np.zeros(room, LINK))
+    shops = pack([template.replace(**jobs, weight=None, noise=1.0)], mix)._replace(link=np.zeros(room, LINK))
     shop = shops.shop[0]
     shop["features"] |= PRECEDENCE | UNCERTAINTY
     shop["is_live"], shop["links"], shop["next_release"], shop["clock"] = True, room, inf, template.clock
@@ -37,14 +39,13 @@ def moved(old: Shops, new: Shops, jobs: Ints) -> Shops:
     queue = np.searchsorted(jobs, old.queue[before["head"] : before["tail"]])
     new.queue[: len(queue)] = queue
     shop["tail"], shop["released"], shop["admitted"] = len(queue), count, count
-    shop["clock"], shop["restricted"] = before["clock"], before["restricted"]
-    for field in "unit", "wunit":
-        new.job[field][count - 1] = old.job[field][before["released"] - 1]
+    for field in "clock", "restricted", "first_release":
+        shop[field] = before[field]
     return new
 
 
 @kernel
-def add(shops: Shops, values: Floats, index: int, family: int, sums: Floats) -> int:
+def add(shops: Shops, values: Floats, index: int, family: int, newest: Records) -> int:
     """Add job number `index`, whose `values` are its times, dates and weights. Returns its place."""
     shop = shops.shop[0]
     j, m = shop.released, shop.machines
@@ -52,8 +53,9 @@ def add(shops: Shops, values: Floats, index: int, family: int, sums: Floats) -> 
     job.index, job.family, job.release, job.due = index, family, values[m], values[m + 1]
     job.weight, job.earliness_weight, job.completion_weight = values[m + 2], values[m + 3], values[m + 4]
     install(shops, shop, j, values, 0)
-    sums[0], sums[1] = sums[0] + job.pavg, sums[1] + job.weight
-    job.unit, job.wunit = sums[0] / (index + 1), sums[1] / (index + 1)
+    tally(job, newest[0])
+    copy_items(newest, 0, shops.job, j, 1)
+    shop.first_release = min(shop.first_release, job.release) if index else job.release
     shop.released = shop.admitted = j + 1
     return j
 

@@ -28,9 +28,14 @@ def _machine_wait(shops: Shops, shop: Any, machine: int) -> float:
 def _shop_value(terminal: int, shops: Shops, shop: Any) -> float:
     if terminal == terminals.WAITING:
         return float(shop.shown)
-    if terminal in (terminals.UNIT, terminals.WUNIT):
-        newest = shops.job[shop.job_at + shop.released - 1]
-        return newest.unit if terminal == terminals.UNIT else newest.wunit
+    if terminal <= terminals.QUIET:
+        newest = item(shops.job, shop.job_at + shop.released - 1)
+        if terminal <= terminals.WUNIT:
+            return newest.unit if terminal == terminals.UNIT else newest.wunit
+        if terminal == terminals.LOADING:
+            span = shop.machines * (shop.clock - shop.first_release + newest.unit)
+            return newest.load / span if span else 0.0
+        return newest.rushed / newest.count if terminal == terminals.RUSH else shop.clock - newest.release
     value = inf if terminal == terminals.MRMIN else 0.0
     if terminal == terminals.SBAR:
         pairs = 0
@@ -40,6 +45,10 @@ def _shop_value(terminal: int, shops: Shops, shop: Any) -> float:
                 value += setup_on(shops, shop, item(shops.queue, place), machine) if allowed else 0.0
                 pairs += allowed
         return value / pairs
+    if terminal == terminals.BACKLOG:
+        for place in range(shop.head, shop.head + shop.shown):
+            value += item(shops.job, shop.job_at + item(shops.queue, place)).pmin
+        return value / shop.machines
     if terminal == terminals.PBAR:
         for place in range(shop.head, shop.head + shop.shown):
             value += shops.job[shop.job_at + shops.queue[place]].pavg
@@ -55,6 +64,10 @@ def _machine_value(terminal: int, shops: Shops, shop: Any, machine: int) -> floa
     if terminal == terminals.IDLE:
         return 1.0 if is_idle(shops, shop, machine) else 0.0
     value = 0.0
+    if terminal == terminals.RIVALS:
+        for place in range(shop.head, shop.head + shop.shown):
+            value += item(shops.job, shop.job_at + item(shops.queue, place)).fastest == machine
+        return value
     for place in range(shop.head, shop.head + shop.shown):
         time = time_on(shops, shop, shops.queue[place], machine)
         value += time if time < inf else 0.0

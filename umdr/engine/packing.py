@@ -82,7 +82,7 @@ def pack_columns(
     shop["first_term"], shop["term_stop"] = term_range(mix)
     for name, weight in mix.items():
         divisor = CRITERIA[name].divisor(lambda field: np.add.reduceat(columns[field], starts) / jobs, jobs, span)
-        shop["scale"][:, POSITION[name]] = weight / divisor
+        shop["mix"][:, POSITION[name]], shop["scale"][:, POSITION[name]] = weight, weight / divisor
     return shops
 
 
@@ -127,6 +127,17 @@ def install(shops: Shops, shop: Any, j: int, processing: Floats, first: int) -> 
     shop.restricted |= options < shop.machines
 
 
+@inline
+def tally(job: Any, before: Any) -> None:
+    """Note in a job what the jobs up to it were like. `before` is the previous one, or has a count of 0."""
+    count, allowance = before.count + 1, job.shown_due - job.release
+    job.count, job.time_sum, job.weight_sum = count, before.time_sum + job.pavg, before.weight_sum + job.weight
+    job.load, job.rushed = before.load + job.pmin, before.rushed + (allowance < job.pavg)
+    job.unit, job.wunit = job.time_sum / count, job.weight_sum / count
+    job.allowance = before.allowance + allowance * (job.due < inf)
+    job.allowance_squared = before.allowance_squared + allowance * allowance * (job.due < inf)
+
+
 @kernel
 def _fill(
     shops: Shops,
@@ -144,7 +155,7 @@ def _fill(
         shop.slot_at = shop.head = shop.tail = shop.job_at
         shop.left, shop.window = shop.jobs, MAX_JOBS
         shop.next_release = release[order[shop.job_at]]
-        seen_time = seen_weight = 0.0
+        shop.first_release = shop.next_release
         for j in range(shop.jobs):
             job, given = shops.job[shop.job_at + j], order[shop.job_at + j]
             job.index, job.release, job.due = given - shop.job_at, release[given], due[given]
@@ -152,8 +163,7 @@ def _fill(
             job.completion_weight = completion_weight[given]
             shops.queue[shop.slot_at + j] = j
             install(shops, shop, j, processing, row + job.index * shop.machines)
-            seen_time, seen_weight = seen_time + job.pavg, seen_weight + job.weight
-            job.unit, job.wunit = seen_time / (j + 1), seen_weight / (j + 1)
+            tally(job, shops.job[shop.job_at + max(j - 1, 0)])
         shops.times[shop.releases_at + shop.jobs] = inf
         row += shop.jobs * shop.machines
     for i in range(len(shops.machine)):

@@ -12,7 +12,7 @@ from umdr.engine.scoring import add_job, give_up_if_beaten, least_cost, weighted
 from umdr.engine.state import Shops, take
 from umdr.engine.steps import advance, carry_out, narrow
 from umdr.problem.arguments import Floats, Ints
-from umdr.problem.criteria import PAST, POSITION, shaped
+from umdr.problem.criteria import CRITERIA, PAST, POSITION, shaped
 from umdr.problem.features import UNCERTAINTY
 
 _SETUP, _MUT = POSITION["setup"], POSITION["mut"]
@@ -63,6 +63,44 @@ def _forget_the_truth(shops: Shops) -> None:
                     slot.end = shops.free[shop.machine_at + slot.machine]
                 add_job(shop, shop.totals, shops.job[shop.job_at + j], slot.end)
         _expect_unblockings(shops, shop)
+
+
+@kernel
+def seal(shops: Shops) -> None:
+    """Leave each shop with only the jobs that wait in it now."""
+    for k in range(len(shops.shop)):
+        shop = shops.shop[k]
+        while shop.tail > shop.head and shops.queue[shop.tail - 1] >= shop.released:
+            shop.tail -= 1
+        shop.releases_at += shop.jobs - shop.released  # So that the next release reads as the closing `inf`.
+        shop.admitted = shop.visible = shop.released
+        shop.horizon_jobs, shop.horizon_share, shop.looks_ahead, shop.may_commit = 0, 0.0, 0, 0
+        shop.left, shop.is_live, shop.first_pending = (shop.tail - shop.head) * (shop.left > 0), False, -1
+        shop.next_release = shop.next_unblocking = inf
+        for place in range(shop.head, shop.tail if shop.links else 0):
+            shops.link[shop.link_at + shops.queue[place]].successors = 0
+
+
+def outlooks(shops: Shops, which: Any) -> Shops:
+    """Beliefs that know no future: only the waiting jobs count, normalised by the jobs released so far."""
+    copies = beliefs(shops, which)
+    shop = copies.shop
+    newest = copies.job[shop["job_at"] + shop["released"] - 1]
+    shop["totals"] = 0
+    for name in (name for name in CRITERIA if shop["mix"][0, POSITION[name]]):
+        divisor = CRITERIA[name].divisor(
+            lambda _: newest["wunit"], newest["count"], newest["time_sum"] / shop["machines"]
+        )
+        shop["scale"][:, POSITION[name]] = shop["mix"][:, POSITION[name]] / divisor
+    seal(copies)
+    advance_all(copies)
+    return copies
+
+
+@kernel
+def carry_out_each(shops: Shops, which: Ints, jobs: Ints, machines: Ints) -> None:
+    for k in range(len(which)):
+        carry_out(shops, shops.shop[which[k]], jobs[k], machines[k])
 
 
 @kernel

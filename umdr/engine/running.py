@@ -16,13 +16,13 @@ from umdr.problem.arguments import Ints
 _WORK_PER_CALL = 40_000_000
 
 
-def run(shops: Shops, code: Code) -> None:
-    """Let the rule finish every shop."""
+def run(shops: Shops, code: Code, wakes: bool) -> None:
+    """Let the rule finish every shop, or bring it to its pause. Under thesis timing, not all rules `wake`."""
     shop = shops.shop
     # A block's shops have the same number of machines. Long ones go first, so that few run on alone.
     active = np.lexsort((-shop["left"], shop["machines"]))
     active = active[shop["left"][active] > 0]
-    span = int(shop["machines"].max())
+    span, shop["sleeps"] = int(shop["machines"].max()), 0 if wakes else shop["shifts"] & ~shop["looks_ahead"]
     shop["just_taken"] = -1  # Another policy may have made the last decision.
     block = make_block(code, span)
     while len(active):
@@ -56,17 +56,24 @@ def _run(shops: Shops, code: Code, block: Block, active: Ints, pairs: int, acts:
                 break
             if acts:
                 advance(shops, shop)
+            if 0 < shop.pause_at <= shop.released and acts:
+                active[first], active[last] = active[last], active[first]
+                first, last = first + 1, last + 1
+                continue
             if not fits(block, shop):
                 return first, shop.shown
             clear_choice(shop)
             before, count = count, add_rows(shops, active[last], block, count, code[0].wide)
             shop.waits = count == before  # No job can start, so go on to the shop's next decision.
             last += count > before
-        choose(shops, code, block, count, span)
+        if count:
+            choose(shops, code, block, count, span)
         pairs -= (count + 4) * span
         for place in range(first, last):
             shop = item(shops.shop, item(active, place))
-            if not is_released(shop, shop.chosen_job):  # A rule waits for a winner that is still to come.
+            if not (
+                shop.reserves or is_released(shop, shop.chosen_job)
+            ):  # A rule waits for a winner that is still to come.
                 shop.chosen_job = -1
             if acts:
                 carry_out(shops, shop, shop.chosen_job, shop.chosen_machine)

@@ -31,7 +31,7 @@ def word(kind: np.dtype[Any], field: str) -> int:
 
 SHOP = record(
     floats="clock next_release chosen_value "
-    "horizon_share noise next_event next_unblocking "
+    "first_release horizon_share noise next_event next_unblocking "
     "cutoff owed "  # A run with a cutoff stops once its score, with the least that is still owed, reaches it.
     "was_late lateness tardiness "  # Of an iterative rule's previous pass, whose ends stay in the slots.
     "memory",  # The one number that a rule may carry from decision to decision.
@@ -41,7 +41,9 @@ SHOP = record(
     "window released left "
     "horizon_jobs may_commit visible "  # Jobs before `visible` are inside the horizon.
     "looks_ahead admitted "  # The same for the widest horizon that the shop has had.
+    "reserves "  # A rule's winner that is not released gets its machine at once.
     "passes "
+    "pause_at "  # A rule's run stops at the first decision with this many jobs released, if it is not 0.
     "waits "  # The last decision was to wait.
     "just_taken "  # The machine that the last decision made busy, or -1 if anything has happened since.
     "restricted "  # Some job may not run on some machine.
@@ -52,7 +54,8 @@ SHOP = record(
     "shifts sleeps "  # The two parts of thesis timing.
     "chosen_job chosen_machine",  # What a compiled policy decided; the job is -1 to wait.
     totals=(np.float64, len(CRITERIA)),  # Each criterion over the jobs started so far.
-    scale=(np.float64, len(CRITERIA)),  # The objective: each criterion's weight over its divisor.
+    mix=(np.float64, len(CRITERIA)),  # The objective: each criterion's weight,
+    scale=(np.float64, len(CRITERIA)),  # and that over its divisor.
 )
 MACHINE = record(
     floats="work ready last_end down "
@@ -66,6 +69,8 @@ SLOT = record(floats="start end competed_at", ints="machine order")
 JOB = record(
     floats="release due weight earliness_weight completion_weight pmin pavg "
     "unit wunit "  # The means of `pavg` and of weight over the jobs up to this one.
+    # Over the same jobs, sums of 1, `pavg`, weight, `pmin`, being due within `pavg`, and time allowed.
+    "count time_sum weight_sum load rushed allowance allowance_squared "
     "shown_due",  # Finite, because rules do arithmetic on it.
     ints="fastest index family",
 )

@@ -10,7 +10,7 @@ from umdr.engine import foresight
 from umdr.engine.block import EVERYTHING, FASTEST_TOO, OWN_COLUMN
 from umdr.engine.state import JOB, LINK, MACHINE, SHOP, word
 from umdr.expressions.compiling import Instruction
-from umdr.expressions.language import LOAD, Expression, Language, Load
+from umdr.expressions.language import LOAD, Expression, Language, Load, Token
 from umdr.expressions.parsing import parse
 from umdr.problem.features import DOWNTIME, PRECEDENCE, SETUPS
 
@@ -53,6 +53,11 @@ _loaded("memory", SHOP_FIELD, word(SHOP, "memory"), "what the rule's `remember` 
 _loaded("PAT", FASTEST_WAIT, 0, "the time until the job's fastest machine is free")
 UNIT = _computed("unit", PER_SHOP, "the mean `pavg` of all jobs released so far")
 WUNIT = _computed("wunit", PER_SHOP, "the mean `w` of all jobs released so far")
+LOADING = _computed("load", PER_SHOP, "their sum of `pmin`, over machines × (the time since the first + `unit`)")
+RUSH = _computed("rush", PER_SHOP, "the share of them that were due within their `pavg` of their release")
+QUIET = _computed("quiet", PER_SHOP, "the time since the last of them")
+BACKLOG = _computed("backlog", PER_SHOP, "the sum of `pmin` over the waiting jobs, for each machine")
+RIVALS = _computed("rivals", PER_MACHINE, "the number of waiting jobs that are fastest on the machine")
 PBAR = _computed("pbar", PER_SHOP, "the mean `pavg` of the waiting jobs")
 WAITING = _computed("waiting", PER_SHOP, "the number of waiting jobs")
 MRMIN = _computed("MRmin", PER_SHOP, "the smallest `MR` of all machines")
@@ -71,6 +76,8 @@ _formula("AR", "pos(r - t)", "the time until its release, under look-ahead")
 _formula("ttd", "dd - t", "the time to its due date")
 _formula("SL", "pos(ttd - pt)", "its slack")
 _formula("ct", "MR + setup + pt + pause", "the time until it would end on the machine")
+_formula("regret", "ct - least(ct)", "how much later it would end here than where it ends first")
+
 for _source, _meanings in (
     (FUTURE_OF_MACHINE, foresight.OF_MACHINE),
     (FUTURE_OF_PAIR, foresight.OF_PAIR),
@@ -88,6 +95,25 @@ FEATURE_TERMINALS = {
 }
 
 
+_TIMES = (
+    "t pt pmin pavg r dd MR work ready PAT unit quiet backlog pbar MRmin MRmax queued setup sbar pause lead age AR ttd "
+    "SL ct regret MLOAD SLAVGM SLNXTM TTARM SLNXT TTAR MLOADD SLAVGD LATENESS INDLATE INDTARD JOBFINISH FLOWTIME"
+)
+_WEIGHTS = "w we wc wunit succw WLATE WLATES WLATEL WLD WLDS WLDL"
+_BOTH = "FUTLATE FUTLATES FUTLATEL FLD FLDS FLDL TARDINESS INDWTARD"
+_HAS_TIME, _HAS_WEIGHT = (frozenset(f"{own} {_BOTH}".split()) for own in (_TIMES, _WEIGHTS))
+
+
+def rescaled(expression: Expression, time: float, weight: float) -> Expression:
+    """The expression with its times and weights as if `unit` were `time` and `wunit` were `weight`."""
+    tokens: list[Token] = []
+    for token in expression:
+        tokens += ("*", "/", time, "unit") if token in _HAS_TIME else ()
+        tokens += ("*", "/", weight, "wunit") if token in _HAS_WEIGHT else ()
+        tokens.append(token)
+    return tuple(tokens)
+
+
 def reads_future(expression: Expression) -> bool:
     return not STATIC_TERMINALS.isdisjoint(expression)
 
@@ -100,7 +126,7 @@ def language_for(features: int) -> Language:
 
 
 # The computed terminals that a start on one machine leaves as they are on the others.
-_LOCAL = (UNIT, WUNIT, IDLE)
+_LOCAL = (UNIT, WUNIT, LOADING, RUSH, QUIET, IDLE)
 
 
 def reach(section: list[Instruction]) -> int:

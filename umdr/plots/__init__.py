@@ -1,7 +1,8 @@
-"""Pictures of schedules. Matplotlib is imported only when one is drawn."""
+"""Pictures of schedules and of plain arrays. Matplotlib is imported only when one is drawn."""
 
+from umdr.plots.arrays import bands, boxes, curves, pairs
 from umdr.plots.chart import as_pixels, gantt
 from umdr.plots.page import report
 from umdr.plots.text import as_text
 
-__all__ = ["as_pixels", "as_text", "gantt", "report"]
+__all__ = ["as_pixels", "as_text", "bands", "boxes", "curves", "gantt", "pairs", "report"]

@@ -27,6 +27,7 @@ class Policy(ABC):
     horizon: Horizon = ONLINE
     is_static = False
     _is_compiled = False  # Only then do threads help.
+    _can_pause = False  # Its `_run` heeds a shop's `pause_at`.
     _effort = 1  # Roughly how many runs of a rule one of its own costs.
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """Running policies on instances."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -23,20 +23,21 @@ _JOBS_WORTH_A_THREAD = 2_000
 
 def dispatch(
     instance: Instance,
-    policy: PolicyLike = "atc",
+    policy: PolicyLike = "pretrained",
     criterion: Objective = None,
     seed: int = 0,
     timing: str = "real",
 ) -> Schedule:
     """The schedule that `policy` builds as the instance's jobs are released.
 
-    `criterion` is for policies that search, and `seed` for random events.
+    `criterion` is for policies that search and for the default one, and `seed` for random events.
     """
     if not isinstance(instance, Instance):
         raise TypeError(f"dispatch takes one Instance, not a {type(instance).__name__}")
-    chosen = loading.policy(policy)
+    mix = mix_of(criterion, [instance])
+    chosen = loading.policy_for(policy, mix)
     chosen._check([instance])
-    shops = pack([instance], mix_of(criterion, [instance]), timing, seed)
+    shops = pack([instance], mix, timing, seed)
     chosen._finish(shops)
     return schedule_of(shops, 0, instance)
 
@@ -56,8 +57,8 @@ def evaluate(
     `workers` threads share the work, by default one a core.
     """
     cases = as_instances(instances)
-    shops = pack(cases, mix_of(criterion, cases), timing, seed)
-    return measure(checked_policies(policies, cases), shops, worker_count(workers))
+    mix = mix_of(criterion, cases)
+    return measure(checked_policies(policies, cases, mix), pack(cases, mix, timing, seed), worker_count(workers))
 
 
 def criteria_table(
@@ -71,7 +72,7 @@ def criteria_table(
     """Policies × criteria of total scores, from one run of each policy."""
     mix = mix_of(dict.fromkeys(names, 1.0), instances)
     table = measure(
-        checked_policies(policies, instances),
+        checked_policies(policies, instances, mix),
         pack(instances, mix, timing, seed),
         worker_count(workers),
         parts,
@@ -79,9 +80,11 @@ def criteria_table(
     return table.sum(axis=1)[:, [POSITION[name.lower()] for name in names]]
 
 
-def checked_policies(policies: PolicyLike | Iterable[PolicyLike], instances: Sequence[Instance]) -> list[Policy]:
+def checked_policies(
+    policies: PolicyLike | Iterable[PolicyLike], instances: Sequence[Instance], mix: Mapping[str, float] | None = None
+) -> list[Policy]:
     alone = isinstance(policies, str | os.PathLike) or not isinstance(policies, Iterable)
-    chosen = [loading.policy(given) for given in ([policies] if alone else policies)]  # type: ignore[union-attr, arg-type]
+    chosen = [loading.policy_for(given, mix) for given in ([policies] if alone else policies)]  # type: ignore[union-attr, arg-type]
     if not chosen:
         raise ValueError("the list of policies is empty")
     for policy in chosen:

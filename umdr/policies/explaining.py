@@ -57,7 +57,7 @@ def explain(
     seed: int = 0,
 ) -> Explanation:
     """The decision of `dispatch` that starts `job`, or else the first one at or after `time`."""
-    (chosen,), time = checked_policies(policy, [instance]), number("time", time)
+    (chosen,), time = checked_policies(policy, [instance], mix_of(criterion, [instance])), number("time", time)
     labels = instance.replace(job_names=instance.names()["job_names"]).job_label
     wanted = None if job is None else labels.index(job, "explain")
     shops, memory = pack([instance], mix_of(criterion, [instance]), seed=seed), {}  # type: ignore[var-annotated]

@@ -10,10 +10,12 @@ import numpy as np
 
 from umdr.engine import live
 from umdr.engine.packing import FAR_AWAY
+from umdr.engine.state import JOB
 from umdr.policies import loading
 from umdr.policies.loading import PolicyLike
 from umdr.problem.arguments import MAX_VALUE, Floats, float_array, number, whole_number
 from umdr.problem.constraints import Labels
+from umdr.problem.criteria import Objective, mix_of
 from umdr.problem.instance import MAX_MACHINES, Instance
 
 _LEAST_ROOM = 256
@@ -27,14 +29,23 @@ class Dispatcher:
         policy: any that needs no knowledge of the future.
         machines: how many, or their names.
         mttr: how long a repair is expected to take. Default: a machine that is down is not waited for.
+        criterion: for policies that search.
         shop: `setup` (by family), `family_names`, `last_family`, `initial_setup`, `downtime`, `ready` and
             `clock`, as for an `Instance`.
 
     A call that raises changes nothing. In a Python policy's `decision`, jobs are numbered as they arrived.
     """
 
-    def __init__(self, policy: PolicyLike, machines: int | Sequence[str], mttr: Any = FAR_AWAY, **shop: Any) -> None:
-        self.policy = loading.policy(policy)
+    def __init__(
+        self,
+        policy: PolicyLike,
+        machines: int | Sequence[str],
+        mttr: Any = FAR_AWAY,
+        criterion: Objective = "twt",
+        **shop: Any,
+    ) -> None:
+        self._mix = mix_of(criterion)
+        self.policy = loading.policy_for(policy, self._mix)
         if self.policy._needs:
             raise ValueError("this policy looks at jobs before their release, which a live shop cannot show")
         if extra := set(shop) - _SHOP_OPTIONS:
@@ -45,10 +56,10 @@ class Dispatcher:
         self.policy._check([self._template])
         setup, self._machines = self._template.setup, self._template.machine_label
         self._families = None if setup is None else Labels("family", setup.shape[-1], self._template.family_names)
-        self._shops = live.empty_shop(self._template, _LEAST_ROOM)
+        self._shops = live.empty_shop(self._template, _LEAST_ROOM, self._mix)
         self.clock = self._template.clock
         live.can_start(self._shops, self.clock)
-        self._sums, self._arrived = np.zeros(2), 0
+        self._newest, self._arrived = np.zeros(1, JOB), 0
         self._memory: dict[Any, Any] = {}
         self._place: dict[Hashable, int] = {}  # Of the jobs that have not started.
         self._job_at: list[Hashable] = []
@@ -91,7 +102,7 @@ class Dispatcher:
         if len(self._job_at) == len(self._shops.job):
             self._make_room()
         self.clock = time
-        place = self._place[job] = live.add(self._shops, values, self._arrived, row, self._sums)
+        place = self._place[job] = live.add(self._shops, values, self._arrived, row, self._newest)
         self._arrived += 1
         self._job_at.append(job)
         for later in self._successors.get(job, ()):
@@ -191,7 +202,7 @@ class Dispatcher:
 
     def _make_room(self) -> None:
         """Jobs that have started are dropped, so the arrays follow the backlog and not the history."""
-        larger = live.empty_shop(self._template, max(_LEAST_ROOM, 2 * len(self._place)))
+        larger = live.empty_shop(self._template, max(_LEAST_ROOM, 2 * len(self._place)), self._mix)
         self._shops = live.moved(self._shops, larger, np.array(list(self._place.values()), int))
         self._job_at = list(self._place)
         self._place = {job: place for place, job in enumerate(self._job_at)}

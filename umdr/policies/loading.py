@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,9 +22,11 @@ MAX_POLICY_BYTES = 50_000_000
 _KINDS = {
     "lookahead": "look_ahead.LookAhead",
     "iterative": "iterative.Iterative",
+    "ensemble": "ensemble.Ensemble",
+    "selector": "selector.Selector",
     "rollout": "rollout.Rollout",
 }
-_NAMED = {"static-atc": "look_ahead.static_atc"}
+_NAMED = {"static-atc": "look_ahead.static_atc", "pretrained": "pretrained.pretrained"}
 _default_rule = lru_cache(ManualRule)
 
 
@@ -42,6 +44,13 @@ def policy(name_or_path: PolicyLike, /, **parameters: Any) -> Policy:
     return found
 
 
+def policy_for(given: PolicyLike, mix: Mapping[str, float] | None) -> Policy:
+    """Like `policy`, but the name "pretrained" means the one that suits these criteria."""
+    if mix and isinstance(given, str) and given.lower() == "pretrained":
+        return _maker("pretrained.nearest")(mix)
+    return policy(given)
+
+
 def from_description(description: Any) -> Policy:
     if not isinstance(description, dict):
         raise ValueError(f"expected the description of a policy, found {description!r:.60}")
@@ -53,6 +62,8 @@ def from_description(description: Any) -> Policy:
         return _manual(**fields)
     if "base" in fields:
         fields["base"] = from_description(fields["base"])
+    if "members" in fields:
+        fields["members"] = list(map(from_description, fields["members"]))
     return _maker(_KINDS[kind])(**fields)
 
 

@@ -1,5 +1,6 @@
 """Dispatching rules: two expressions."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -7,13 +8,15 @@ from umdr.engine.choosing import compile_rule
 from umdr.engine.decision import Choice, Decision, table_code
 from umdr.engine.running import run
 from umdr.engine.state import Shops, features_of
-from umdr.engine.terminals import LANGUAGE, reads_future
+from umdr.engine.terminals import LANGUAGE, reads_future, rescaled
 from umdr.expressions.compiling import Code
 from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
 from umdr.expressions.printing import infix
+from umdr.expressions.simplifying import simplify
 from umdr.policies.base import BuiltIn
-from umdr.problem.arguments import Floats
+from umdr.policies.exporting import source_of
+from umdr.problem.arguments import Floats, positive
 
 
 class Rule(BuiltIn):
@@ -26,25 +29,31 @@ class Rule(BuiltIn):
         job, machine: infix expressions, such as `"dd + pt / w"`.
         remember: an expression whose value, for the oldest job on the first machine, becomes the
             terminal `memory` at the next decision.
+        scale: the mean time and mean weight that the expressions are meant for. The shop's own are
+            converted to these, so the rule works in any unit.
     """
 
-    _is_compiled = True
+    _is_compiled = _can_pause = True
     _wakes_on_releases = False  # Under thesis timing. Under real timing every rule does.
     _job: Expression
     _machine: Expression
     _remember: Expression | None = None
+    scale: tuple[float, float] | None = None
 
-    def __init__(self, job: str, machine: str = "MR + pt", remember: str | None = None) -> None:
+    def __init__(self, job: str, machine: str = "MR + pt", remember: str | None = None, scale: Any = None) -> None:
         names = LANGUAGE.terminals
         self._set(_job=parse(job, names), _machine=parse(machine, names))
+        if scale is not None:
+            time, weight = scale
+            self._set(scale=(positive("the time scale", time), positive("the weight scale", weight)))
         if remember is not None:
             self._set(_remember=parse(remember, names))
 
     @staticmethod
-    def _of(job: Expression, machine: Expression | None = None) -> "Rule":
+    def _of(job: Expression, machine: Expression | None = None, **others: Any) -> "Rule":
         """From trusted expressions. One alone acts as in the thesis: its highest value picks the machine."""
         rule = Rule.__new__(Rule)
-        rule._set(_job=job, _machine=machine or ("neg", *job))
+        rule._set(_job=job, _machine=machine or ("neg", *job), **others)
         return rule
 
     @property
@@ -64,10 +73,32 @@ class Rule(BuiltIn):
         """The number of nodes. A machine expression that only negates the job's adds none."""
         return len(self._job) + (0 if self._machine == ("neg", *self._job) else len(self._machine))
 
+    def _rewritten(self, change: Callable[[Expression], Expression], scale: Any) -> "Rule":
+        job, remember = change(self._job), self._remember and change(self._remember)
+        machine = None if self._machine == ("neg", *self._job) else change(self._machine)
+        return Rule._of(job, machine, _remember=remember, scale=scale, _wakes_on_releases=self._wakes_on_releases)
+
+    def _plain(self) -> "Rule":
+        """With its scale written out in its expressions."""
+        scale = self.scale
+        return self if scale is None else self._rewritten(lambda expression: rescaled(expression, *scale), None)
+
+    def simplified(self) -> "Rule":
+        """A rule that makes all the same decisions, without the operations that do nothing."""
+        return self._rewritten(simplify, self.scale)
+
+    def to_python(self) -> str:
+        """The source of a function `choose` that decides as this rule does, with only the standard library."""
+        if self._remember:
+            raise ValueError("a rule that remembers cannot be exported as a plain function")
+        plain = self._plain()
+        return source_of({"job": plain._job, "machine": plain._machine})
+
     def _code(self, features: int) -> Code:
         codes = self.__dict__.setdefault("_codes", {})
         if features not in codes:
-            codes[features] = compile_rule(self._job, self._machine, self._remember, features)
+            plain = self._plain()
+            codes[features] = compile_rule(plain._job, plain._machine, plain._remember, features)
         return codes[features]
 
     def decide(self, decision: Decision) -> Choice:
@@ -75,26 +106,33 @@ class Rule(BuiltIn):
 
     def values(self, decision: Decision) -> tuple[Floats, Floats]:
         decision._record["memory"] = decision.memory.get(self._remember, 0.0)
-        job, machine = decision._values(table_code((self._job, self._machine), decision._features))
+        plain = self._plain()
+        job, machine = decision._values(table_code((plain._job, plain._machine), decision._features))
         return job, machine
 
     def _run(self, shops: Shops) -> None:
-        if not self._wakes_on_releases:
-            shops.shop["sleeps"] = shops.shop["shifts"] & ~shops.shop["looks_ahead"]
-        run(shops, self._code(features_of(shops)))
+        run(shops, self._code(features_of(shops)), self._wakes_on_releases)
 
     def _texts(self) -> dict[str, str]:
         remember = {"remember": infix(self._remember)} if self._remember else {}
         return {"job": self.job, "machine": self.machine, **remember}
 
+    def _arguments(self) -> dict[str, Any]:
+        return {**self._texts(), **({"scale": self.scale} if self.scale else {})}
+
     def _describe(self) -> dict[str, Any]:
-        return {"type": "rule", **self._texts()}
+        return {"type": "rule", **self._arguments()}
 
     def _key(self) -> tuple[Any, ...]:
-        return self._job, self._machine, self._remember
+        return self._job, self._machine, self._remember, self.scale
 
     def __str__(self) -> str:
-        return "\n".join(f"{name + ':':<8} {text}" for name, text in self._texts().items())
+        scale = (
+            {"scale": "jobs' mean time counts as {:g}, and their mean weight as {:g}".format(*self.scale)}
+            if self.scale
+            else {}
+        )
+        return "\n".join(f"{name + ':':<8} {text}" for name, text in (self._texts() | scale).items())
 
     def __repr__(self) -> str:
-        return f"Rule({', '.join(f'{name}={text!r}' for name, text in self._texts().items())})"
+        return f"Rule({', '.join(f'{name}={text!r}' for name, text in self._arguments().items())})"

@@ -34,6 +34,8 @@ class Recipe:
         precedence: float = 0.0,
         noise: float = 0.0,
         breakdowns: float = 0.0,
+        correlation: float = 0.0,
+        phases: int = 0,
     ) -> None:
         job_counts = _counts("jobs", (12, 25, 50, 100) if jobs is None else jobs)
         machine_counts = _counts("machines", (3, 6, 10) if machines is None else machines)
@@ -49,6 +51,7 @@ class Recipe:
         self.downtime = number("downtime", downtime, 0, 0.9)
         self.precedence = number("precedence", precedence, 0, 1)
         self.breakdowns = number("breakdowns", breakdowns, 0, 0.9)
+        self.correlation, self.phases = number("correlation", correlation, 0, 1), whole_number("phases", phases, 0)
         if self.families and not self.setup:
             raise ValueError("families need setup, the longest set-up time")
         if self.setup and max(machine_counts) * (self.families or max(job_counts)) ** 2 > MAX_SETUPS:
@@ -88,6 +91,9 @@ class Recipe:
         """The plain fields of `count` instances of one size, each stacked along a first axis."""
         jobs, machines = size
         processing = _one_to_hundred(rng, (count, jobs, machines))
+        if self.correlation:
+            alike = _one_to_hundred(rng, (count, jobs, 1)) * rng.uniform(0.4, 1.6, (count, 1, machines))
+            processing = np.ceil(self.correlation * alike + (1 - self.correlation) * processing)
         allowed: Any = True
         if self.eligibility < 1:
             allowed = rng.random(processing.shape) < self.eligibility
@@ -100,6 +106,9 @@ class Recipe:
         tightness = _drawn(rng, count, *_TIGHTNESS) if self.tightness is None else self.tightness
         due_range = _drawn(rng, count, *_DUE_RANGE) if self.due_range is None else self.due_range
         share = 1 - tightness + due_range * (rng.random((count, jobs)) - 0.5)
+        due = np.floor(release + np.maximum(span - release, 0) * np.maximum(share, 0))
+        if self.phases:
+            release, due = _changing(rng, processing.min(axis=2), machines, self.phases)
         weights = _one_to_hundred(rng, (3, count, jobs)) / 100
         ready = np.zeros((count, machines))
         if self.busy:
@@ -107,7 +116,7 @@ class Recipe:
         return {
             "processing": processing,
             "release": release,
-            "due": np.floor(release + np.maximum(span - release, 0) * np.maximum(share, 0)),
+            "due": due,
             "weight": weights[0],
             "earliness_weight": weights[1],
             "completion_weight": weights[2],
@@ -132,11 +141,23 @@ def generate(count: int = 1, seed: int | None = None, **options: Any) -> list[In
         precedence: the chance that a job follows one of the ten released before it. Default 0.
         noise: the standard deviation of real over estimated time. Default 0.
         breakdowns: the share of time in random breakdowns of mean length 50. Default 0.
+        correlation: from 0 to 1, how far a time is the job's size × the machine's slowness. Default 0.
+        phases: make a stream of this many phases, each with its own load and due dates. They replace
+            `tightness`, `due_range` and `release_span`. Default 0.
     """
     recipe = Recipe(**options)
     rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
     sizes = recipe.sizes
     return [recipe.instance(rng, sizes[k % len(sizes)]) for k in range(whole_number("count", count))]
+
+
+def _changing(rng: np.random.Generator, shortest: Floats, machines: int, phases: int) -> tuple[Floats, Floats]:
+    """Poisson releases at 50% to 110% of what the fastest machines could take, and ½ to 16 jobs' time to be done."""
+    count, jobs = shortest.shape
+    phase, usual = np.arange(jobs) * phases // jobs, shortest.mean(axis=1, keepdims=True)
+    load, allowed, spread = np.moveaxis(rng.uniform([0.5, -1, 0.2], [1.1, 4, 1], (count, phases, 3))[:, phase], 2, 0)
+    release = np.floor((rng.exponential(size=shortest.shape) * usual / machines / load).cumsum(axis=1))
+    return release, release + np.floor(usual * 2**allowed * (1 + spread * rng.uniform(-1, 1, shortest.shape)))
 
 
 def _counts(name: str, given: Any) -> list[int]:

@@ -29,6 +29,10 @@ class Budget:
     def seconds_left(self) -> float:
         return max(self.time_limit - self.seconds, 0.0)
 
+    def resume(self, seconds: float) -> None:
+        """Count the time that an earlier run has used."""
+        self._began = work_clock() - seconds
+
     def moment(self, share: float) -> float:
         """When this share of the time limit is over, on the `work_clock`."""
         return self._began + share * self.time_limit

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from umdr.engine.horizon import horizon_of
 from umdr.policies import Iterative, LookAhead, Policy, Rollout, Rule
 
-# The thesis' subsets are not known. These were chosen on generated instances.
+# The thesis' subsets are not known. These are the ones that take little time.
 _STATIC = ("NSHORT", "NREL", "NRELM", "MLOADD", "FUTLATE", "FUTLATEL", "WLATE", "FLD", "FLDL", "FLDS", "WLD")
 _ITERATIVE = ("NLATE", "ISLATE", "INDLATE", "INDTARD", "INDWTARD")
 
@@ -23,11 +23,13 @@ class Conditions:
     def terminals(self) -> tuple[str, ...]:
         return ("AR",) * bool(self.look_ahead) + _STATIC * bool(self.static) + _ITERATIVE * bool(self.iterative)
 
+    def deciding(self, rule: Rule) -> Policy:
+        horizon = horizon_of("dynamic", self.look_ahead)
+        return LookAhead(rule, horizon.jobs, horizon.share, reserve=True) if horizon else rule
+
     def trained(self, rule: Rule) -> Policy:
         """The policy whose score is the rule's fitness."""
-        horizon = horizon_of("dynamic", self.look_ahead)
-        policy = LookAhead(rule, horizon.jobs, horizon.share) if horizon else rule
-        return Iterative(policy) if self.iterative else policy
+        return Iterative(self.deciding(rule)) if self.iterative else self.deciding(rule)
 
     def finished(self, rule: Rule) -> Policy:
         """Rollout costs hundreds of runs, so it comes after the search, as in the thesis."""

@@ -5,31 +5,40 @@ from functools import cached_property
 from random import Random
 
 from umdr.search.gp.crossover import CROSSOVERS
-from umdr.search.gp.mutation import MUTATIONS, Mutation, gauss
+from umdr.search.gp.mutation import MUTATIONS, SMALL_STEPS, Mutation, gauss
 from umdr.search.gp.trees import Genome, Primitives
 
 
 @dataclass(frozen=True)
 class Breeder:
-    """Genomes have one tree for each set of `primitives`. A first population begins with `seeds`."""
+    """Genomes have one tree for each set of `primitives`. A first population begins with `seeds`.
+
+    A share `small_steps` of the children differ from one parent by a small mutation alone.
+    """
 
     primitives: tuple[Primitives, ...]
     mutation_rate: float = 0.3
     seeds: tuple[Genome, ...] = ()
+    small_steps: float = 0.0
 
     @cached_property
     def _mutations(self) -> list[list[Mutation]]:
         return [[m for m in MUTATIONS if m is not gauss or own.constants] for own in self.primitives]
 
     def population(self, size: int, rng: Random) -> list[Genome]:
-        fresh = [tuple(own.ramped(rng) for own in self.primitives) for _ in range(size - len(self.seeds))]
+        fresh = [
+            tuple(own.ramped(rng, own.first_depth) for own in self.primitives) for _ in range(size - len(self.seeds))
+        ]
         return [*self.seeds[:size], *fresh]
 
     def child(self, mother: Genome, father: Genome, rng: Random) -> Genome:
         """The mother, with one of her trees crossed with the father's and perhaps mutated."""
         which = rng.randrange(len(mother))
         own = self.primitives[which]
-        tree = rng.choice(CROSSOVERS)(mother[which], father[which], own.max_depth, rng)
-        if rng.random() < self.mutation_rate:
-            tree = rng.choice(self._mutations[which])(tree, own, rng)
+        if self.small_steps and rng.random() < self.small_steps:
+            tree = rng.choice(SMALL_STEPS)(mother[which], own, rng)
+        else:
+            tree = rng.choice(CROSSOVERS)(mother[which], father[which], own.max_depth, rng)
+            if rng.random() < self.mutation_rate:
+                tree = rng.choice(self._mutations[which])(tree, own, rng)
         return (*mother[:which], tree, *mother[which + 1 :])

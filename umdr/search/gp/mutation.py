@@ -1,10 +1,12 @@
-"""The thesis' seven mutations. One that finds no node to act on leaves the tree as it is."""
+"""The thesis' seven mutations, and some that take small steps.
+
+One that finds no node to act on leaves the tree as it is."""
 
 from collections.abc import Callable
 from random import Random
 
 from umdr.expressions.language import ARITY, Expression, Token
-from umdr.search.gp.trees import Primitives, children, depths, grafted, rounded, subtree
+from umdr.search.gp.trees import Primitives, children, depths, grafted, height, rounded, subtree
 
 Mutation = Callable[[Expression, Primitives, Random], Expression]
 
@@ -69,4 +71,34 @@ def shrink(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
     return tree if place is None else grafted(tree, place, (primitives.leaf(rng),))
 
 
+def _factor(rng: Random) -> float:
+    return rounded(rng.choice((-1, 1)) * 10 ** rng.uniform(-1.7, 0.2))
+
+
+def _if_shallow(tree: Expression, changed: Expression, primitives: Primitives) -> Expression:
+    return changed if height(changed) <= primitives.max_depth else tree
+
+
+def add_term(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
+    """A subtree gains a small multiple of a small new one, which changes its behaviour only a little."""
+    place, term = rng.randrange(len(tree)), ("*", _factor(rng), *primitives.tree(rng, rng.choice((0, 0, 1, 1, 2))))
+    own = subtree(tree, place)
+    branch = ("+", *own, *term) if rng.random() < 0.6 else ("*", *own, "exp", *term)
+    return _if_shallow(tree, grafted(tree, place, branch), primitives)
+
+
+def scale(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
+    """A subtree is multiplied by a constant near 1."""
+    place = rng.randrange(len(tree))
+    branch = ("*", rounded(rng.lognormvariate(0, 0.6)), *subtree(tree, place))
+    return _if_shallow(tree, grafted(tree, place, branch), primitives)
+
+
+def drop(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
+    """A function becomes one of its operands."""
+    place = _any(tree, rng, lambda token: token in ARITY)
+    return tree if place is None else grafted(tree, place, subtree(tree, rng.choice(children(tree, place))))
+
+
+SMALL_STEPS: tuple[Mutation, ...] = (add_term, add_term, add_term, add_term, gauss, gauss, scale, drop)
 MUTATIONS: tuple[Mutation, ...] = (new_subtree, gauss, hoist, complement, replace_node, permute, shrink)

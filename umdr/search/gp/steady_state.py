@@ -1,52 +1,51 @@
 """The thesis' GP: steady-state tournaments of three."""
 
-from collections.abc import Callable, Iterator, Sequence
-from random import Random
+import numpy as np
 
-from umdr.search.gp.breeding import Breeder
+from umdr.search.gp.task import Search, Task, size_of
 from umdr.search.gp.trees import Genome
-
-Fitness = Callable[[Sequence[Genome]], Sequence[float]]
 
 # Tournaments that share no member are held together, so that threads can score their children.
 _MOST_AT_ONCE = 100
 _REMEMBERED = 200_000
 
 
-def steady_state(
-    breeder: Breeder, fitness: Fitness, size: int, evaluations: float, rng: Random
-) -> Iterator[tuple[int, Genome, float]]:
-    """After each batch, yields the evaluations so far, the best genome and its fitness (lowest).
+class SteadyState(Search):
+    """A child that repeats an earlier genome counts as an evaluation, but is not scored again."""
 
-    A child that repeats an earlier genome counts as an evaluation, but is not scored again.
-    """
-    known: dict[Genome, float] = {}
+    saved = ("founders", "population")
 
-    def scored(genomes: list[Genome]) -> list[tuple[float, Genome]]:
+    def __init__(self, task: Task, size: int, seed: int) -> None:
+        super().__init__(task, size, seed)
+        self.founders = task.breeder.population(size, self.rng)
+        self.population: list[tuple[float, Genome]] = []
+        self._known: dict[Genome, float] = {}
+
+    def _scored(self, genomes: list[Genome]) -> list[tuple[float, Genome]]:
+        known = self._known
         if len(known) > _REMEMBERED:
             known.clear()
         new = [genome for genome in dict.fromkeys(genomes) if genome not in known]
         if new:
-            known.update(zip(new, fitness(new), strict=True))
+            totals = self.task.scores(new, np.arange(self.task.cases)).mean(axis=1)
+            known.update(zip(new, totals.tolist(), strict=True))
         return [(known[genome], genome) for genome in genomes]
 
-    at_once = max(1, min(_MOST_AT_ONCE, size // 10))
-    founders = breeder.population(int(min(size, evaluations)), rng)
-    population: list[tuple[float, Genome]] = []
-    spent, best = 0, (float("inf"), founders[0])
-    while spent < evaluations:
-        if spent < len(founders):  # The first batch is small, so that a short time limit has a result.
-            batch = scored(founders[spent : spent + (at_once if spent else 1)])
+    def step(self, most: float) -> None:
+        count, population = int(min(max(1, min(_MOST_AT_ONCE, self.size // 10)), most)), self.population
+        if self.founders:  # The first batch is small, so that a short time limit has a result.
+            batch = self._scored(self.founders[: count if population else 1])
             population += batch
+            del self.founders[: len(batch)]
         else:
-            entrants = rng.sample(range(size), 3 * int(min(at_once, evaluations - spent)))
+            entrants = self.rng.sample(range(self.size), 3 * count)
             ranked = [
                 sorted(entrants[first : first + 3], key=lambda place: population[place][0])
                 for first in range(0, len(entrants), 3)
             ]
-            batch = scored([breeder.child(population[a][1], population[b][1], rng) for a, b, _ in ranked])
+            breed = self.task.breeder.child
+            batch = self._scored([breed(population[a][1], population[b][1], self.rng) for a, b, _ in ranked])
             for (_, _, worst), child in zip(ranked, batch, strict=True):
                 population[worst] = child
-        spent += len(batch)
-        best = min(best, *batch, key=lambda entry: (entry[0], sum(map(len, entry[1]))))
-        yield spent, best[1], best[0]
+        self.spent += len(batch)
+        self.score, self.best = min((self.score, self.best), *batch, key=lambda own: (own[0], size_of(own[1])))

@@ -17,6 +17,7 @@ class Primitives:
     functions: tuple[str, ...]
     max_depth: int
     constants: tuple[float, float] | None = None
+    first_depth: int | None = None  # The limit in a first population, if it is lower.
 
     @cached_property
     def by_arity(self) -> dict[int, list[str]]:

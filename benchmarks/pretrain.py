@@ -1,0 +1,42 @@
+"""Rebuild the pretrained policies, on generated instances alone. Usage: pretrain.py [twt] [nwt] [ft] [cmax]"""
+
+import sys
+
+import umdr
+from umdr.engine.terminals import LANGUAGE
+from umdr.expressions.parsing import parse
+from umdr.policies import Ensemble
+from umdr.policies.pretrained import TRAINED, path_of
+
+RUNS = {"twt": (4, 70), "nwt": (1, 40), "ft": (1, 25), "cmax": (1, 25)}  # Members, and seconds for each.
+# Beyond the ranges met in training a formula means nothing, so terminals stop there. Set-ups count as work.
+SAFE = {"SL": "min(SL, 20)", "ttd": "max(min(ttd, 20), -20)", "age": "min(age, 20)", "quiet": "min(quiet, 10)"}
+SAFE |= {"backlog": "min(backlog, 10)", "rivals": "min(rivals, 20)", "load": "min(load, 20)", "pt": "pt + setup"}
+
+
+def training(seed):
+    """The thesis' mix, and a few shops of other kinds."""
+    others = [
+        {"jobs": 25, "machines": 2},
+        {"jobs": 60, "machines": 20, "tightness": 0.9},
+        {"jobs": 20, "machines": 4, "correlation": 0.7},
+        {"jobs": 30, "machines": 4, "release_span": 0.15},
+    ]
+    return umdr.generate(5000, seed) + [case for own in others for case in umdr.generate(60, seed, **own)]
+
+
+def made_safe(rule):
+    safe = {name: parse(text, LANGUAGE.terminals) for name, text in SAFE.items()}
+    return rule._rewritten(lambda tree: sum((safe.get(token, (token,)) for token in tree), ()), rule.scale)
+
+
+if __name__ == "__main__":
+    for criterion in sys.argv[1:] or TRAINED:
+        (count, seconds), checks = RUNS[criterion], training(999)
+        runs = [umdr.evolve(training(1000 + k), criterion, k, seconds, resample=False) for k in range(count)]
+        members = [made_safe(run.policy) for run in runs]
+        teams = [umdr.search.ensemble(checks, criterion, pool=Ensemble(members, way)) for way in ("sum", "vote")]
+        best = min(teams, key=lambda team: team.score).policy
+        (best if len(best.members) > 1 else best.members[0]).save(path_of(criterion))
+        *alone, atc = umdr.evaluate([*members, "atc"], checks, criterion).sum(axis=1)
+        print(criterion, "over ATC: members", (alone / atc).round(3), "sum, vote", [team.score / atc for team in teams])

@@ -1,0 +1,56 @@
+"""A search's state on disk, so that a killed run can go on."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from umdr.files.documents import (
+    MAX_FILE_BYTES,
+    PathLike,
+    check_writable,
+    content_of,
+    naming,
+    parse_json,
+    read_bytes,
+    save_document,
+)
+
+
+def fingerprint(*things: Any) -> str:
+    """Changes whenever one of the things does: instances, arrays, containers, or anything by its `repr`."""
+    digest = hashlib.sha256()
+    pending = list(things)
+    while pending:
+        thing = pending.pop()
+        if hasattr(thing, "fields"):
+            pending += thing.fields().items()
+        elif isinstance(thing, list | tuple):
+            digest.update(b"[%d" % len(thing))
+            pending += thing
+        else:
+            digest.update(
+                repr(thing.shape).encode() + thing.tobytes() if isinstance(thing, np.ndarray) else repr(thing).encode()
+            )
+    return digest.hexdigest()[:32]
+
+
+class Checkpoint:
+    """A file that belongs to one run, which `run` identifies."""
+
+    def __init__(self, path: PathLike, run: str) -> None:
+        check_writable(path)
+        self.path, self.run = Path(path), run
+
+    def load(self) -> dict[str, Any] | None:
+        if not self.path.exists():
+            return None
+        with naming(self.path):
+            content = content_of(parse_json(read_bytes(self.path, MAX_FILE_BYTES)), "checkpoint")
+            if content.get("run") != self.run:
+                raise ValueError("this checkpoint is from a run with other instances or settings; name another file")
+        return content
+
+    def save(self, content: dict[str, Any]) -> None:
+        save_document(self.path, "checkpoint", {"run": self.run, **content}, None)

@@ -1,0 +1,126 @@
+"""Hildebrandt and Branke's GP: new cases in each generation, and offspring chosen by a surrogate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from umdr.problem.arguments import Floats, Ints, one_of, whole_number
+from umdr.search.gp import ocba
+from umdr.search.gp.surrogates import nearest_by_behaviour, shape_distances
+from umdr.search.gp.task import Characteriser, Search, Task, size_of
+from umdr.search.gp.trees import Genome
+
+_TOURNAMENT, _ELITE_SHARE, _TRIES = 5, 0.02, 4
+_CHAMPIONS, _SAMPLES_A_CHAMPION = 30, 20
+
+
+@dataclass(frozen=True)
+class Surrogate:
+    """How the generational GP chooses which offspring to simulate.
+
+    Args:
+        offspring: n; it breeds n times as many as it needs, and keeps those that seem best.
+        model: their guessed fitness is that of the nearest evaluated rule by "phenotype" or "genotype", or
+            comes from a "simple" simulation, or from a "perfect" one that is not counted.
+        situations: behaviour is compared on decisions that are "random", from the "reference" rule's runs,
+            or from those of the "best" rule so far.
+        distinct: drop offspring that behave like another.
+    """
+
+    offspring: int = 3
+    model: str = "phenotype"
+    situations: str = "reference"
+    distinct: bool = True
+
+    def __post_init__(self) -> None:
+        whole_number("offspring", self.offspring, 1, 1000)
+        object.__setattr__(self, "model", one_of("model", self.model, ("phenotype", "genotype", "simple", "perfect")))
+        object.__setattr__(self, "situations", one_of("situations", self.situations, ("random", "reference", "best")))
+
+
+class Generational(Search):
+    """Fitness is relative to the reference's on the same cases, so that generations can be compared."""
+
+    saved = ("generation", "population", "previous", "champions", "rank_errors")
+
+    def __init__(self, task: Task, size: int, seed: int, surrogate: Surrogate) -> None:
+        super().__init__(task, size, seed)
+        self.surrogate, self.generation, self._seed = surrogate, 0, seed
+        self.population: list[tuple[float, Genome]] = []
+        self.previous: list[tuple[float, Genome]] = []
+        self.champions: list[Genome] = []
+        self.rank_errors: list[float] = []  # Of the surrogate in each generation, as a share of the population.
+        self._source: Genome | None = ()
+        self._characterise: Characteriser
+        self._behaviours: dict[Genome, Ints] = {}
+
+    def _behaviour(self, genomes: Sequence[Genome]) -> Ints:
+        source = {"random": None, "reference": self.task.reference, "best": self.best}[self.surrogate.situations]
+        if source != self._source:
+            self._source, self._characterise, self._behaviours = source, self.task.characteriser(source, self._seed), {}
+        if new := [genome for genome in dict.fromkeys(genomes) if genome not in self._behaviours]:
+            self._behaviours |= zip(new, self._characterise(new), strict=True)
+        return np.array([self._behaviours[genome] for genome in genomes])
+
+    def _bred(self, count: int, elites: list[Genome]) -> list[Genome]:
+        def parent() -> Genome:
+            return self.population[min(self.rng.choices(range(len(self.population)), k=_TOURNAMENT))][1]
+
+        breeder = self.task.breeder
+        found: dict[bytes, Genome] = {}
+        taken = {row.tobytes() for row in self._behaviour(elites)} if self.surrogate.distinct else set()
+        for _ in range(_TRIES):
+            if self.population:
+                batch = [breeder.child(parent(), parent(), self.rng) for _ in range(count - len(found))]
+            else:
+                batch = breeder.population(count, self.rng)
+            if not self.surrogate.distinct:
+                return batch
+            for genome, row in zip(batch, self._behaviour(batch), strict=True):
+                if row.tobytes() not in taken and size_of(genome) <= size_of(found.setdefault(row.tobytes(), genome)):
+                    found[row.tobytes()] = genome
+            if len(found) >= 0.8 * count:
+                break
+        return list(found.values())[:count] or batch
+
+    def _guesses(self, genomes: list[Genome], cases: Ints) -> Floats:
+        model, before = self.surrogate.model, self.task.simulations
+        if model in ("simple", "perfect"):
+            guesses = self.task.scores(genomes, cases, model == "simple").sum(axis=1)
+            self.task.simulations = before
+            return guesses
+        fitness, known = zip(*self.population, *self.previous, strict=True)
+        if model == "genotype":
+            return np.array(fitness)[shape_distances(genomes, known).argmin(axis=1)]
+        return np.array(fitness)[nearest_by_behaviour(self._behaviour(genomes), self._behaviour(known))]
+
+    def step(self, most: float) -> None:
+        task, size = self.task, int(min(self.size, most))
+        cases = (self.generation * task.sample + np.arange(task.sample)) % task.cases
+        elites = [genome for _, genome in self.population[: min(size - 1, 1 + int(_ELITE_SHARE * self.size))]]
+        wanted, factor = size - len(elites), self.surrogate.offspring if self.population else 1
+        children, guesses = self._bred(wanted * factor, elites), None
+        if factor > 1:
+            guesses = self._guesses(children, cases)
+            children = [children[k] for k in guesses.argsort(kind="stable")[:wanted]]
+        genomes = children + elites
+        *totals, base = task.scores([*genomes, task.reference], cases).sum(axis=1).tolist()
+        if guesses is not None:
+            ranks = np.argsort(np.argsort(totals[: len(children)], kind="stable"))
+            self.rank_errors.append(float(abs(ranks - np.arange(len(ranks))).mean() / len(ranks)))
+        scored = [(min(total / (base or 1.0), 1e100), genome) for total, genome in zip(totals, genomes, strict=True)]
+        self.previous, self.population = self.population, sorted(scored, key=lambda own: (own[0], size_of(own[1])))
+        kept = {genome for _, genome in self.population + self.previous}
+        self._behaviours = {genome: row for genome, row in self._behaviours.items() if genome in kept}
+        self.spent, self.generation = self.spent + len(genomes), self.generation + 1
+        self.score, self.best = self.population[0]
+        self.champions.append(self.best)
+
+    def finish(self) -> None:
+        """A generation's best was partly lucky, so the latest bests meet again on further cases."""
+        stored = list(dict.fromkeys(reversed(self.champions)))[: _CHAMPIONS * 2 // 3]
+        stored = list(dict.fromkeys(stored + [genome for _, genome in self.population]))[:_CHAMPIONS]
+        samples = min(_SAMPLES_A_CHAMPION * len(stored), self.spent)
+        for best, score in ocba.leaders(self.task, stored, self.generation * self.task.sample, samples):
+            self.best, self.score = best, float(score)

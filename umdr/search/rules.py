@@ -1,0 +1,87 @@
+"""Between GP's genomes and dispatching rules, for any shop model."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from umdr.engine.threads import checkpoint
+from umdr.expressions.language import Language
+from umdr.expressions.parsing import parse
+from umdr.policies import Policy, Rule
+from umdr.problem.arguments import Floats, Ints
+from umdr.search.conditions import Conditions
+from umdr.search.gp.task import Task
+from umdr.search.gp.trees import Genome
+
+Fitness = Callable[[Policy, list[Any]], Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The checked arguments of `evolve` that say what a rule is scored on."""
+
+    criterion: Any = None
+    seed: int = 0
+    preset: str = "default"
+    timing: str = "real"
+    workers: int = field(default=1, repr=False)
+    conditions: Conditions = Conditions()  # noqa: RUF009
+    terminals: Sequence[str] | Mapping[str, str] = ()
+    fitness: Fitness | None = field(default=None, repr=False)
+    resample: bool = True
+
+
+class RuleTask(Task):
+    """A genome is a rule's job tree and, where it has its own, its machine tree."""
+
+    language: Language
+    instances: list[Any]
+    scale: tuple[float, float] | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, goal, given = settings, settings.criterion, settings.terminals
+        self.criteria = [str(name).lower() for name in goal] if isinstance(goal, list | tuple) else []
+        if isinstance(goal, list | tuple) and not 2 <= len(set(self.criteria)) == len(goal):
+            raise ValueError(f"a front needs two or more different criteria, not {goal!r}")
+        texts = list(given.values()) if isinstance(given, Mapping) else [given] if isinstance(given, str) else given
+        # A user's terminal is one node to GP, and is written out in the rule.
+        self.own_terminals = {text: parse(text, self.language.terminals) for text in texts}
+        self.rule = lru_cache(20_000)(self._rule)  # A rule keeps its compiled code.
+
+    def _rule(self, genome: Genome) -> Rule:
+        own: Any = self.own_terminals
+        trees = [sum((own.get(token, (token,)) for token in tree), ()) for tree in genome] if own else genome
+        return Rule._of(*trees, scale=self.scale)
+
+    def policy(self, genome: Genome) -> Policy:
+        """As it is scored."""
+        return self.settings.conditions.trained(self.rule(genome))
+
+    def result(self, genome: Genome) -> Policy:
+        """As it is handed to the user."""
+        rule = self.rule(genome)
+        return self.settings.conditions.finished(rule if self.settings.preset == "thesis" else rule.simplified())
+
+    def _scores(self, genomes: Sequence[Genome], cases: Ints, simple: bool) -> Floats:
+        policies, fitness = list(map(self.policy, genomes)), self.settings.fitness
+        if fitness is None:
+            return self._simulated(policies, cases, simple)
+        own = [self.instances[case % len(self.instances)] for case in cases.tolist()]
+        shape = (len(own), len(self.criteria)) if self.criteria else (len(own),)
+        rows = []
+        for policy in policies:
+            checkpoint()
+            value = np.squeeze(np.asarray(fitness(policy, own), float))
+            if value.size not in (1, np.prod(shape), len(self.criteria)):
+                raise ValueError(f"fitness must give one number, or one for each instance; its shape is {value.shape}")
+            rows.append(
+                value.reshape(shape) if value.size == np.prod(shape) else np.broadcast_to(value / len(own), shape)
+            )
+        return np.array(rows)
+
+    @abstractmethod
+    def _simulated(self, policies: list[Policy], cases: Ints, simple: bool) -> Floats: ...
