@@ -1,4 +1,4 @@
-"""Scheduling on unrelated parallel machines. Importing this registers `UnrelatedMachines-v0`."""
+"""Scheduling on unrelated parallel machines. Importing this registers the Gymnasium environments."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from umdr.problem.checking import check
     from umdr.problem.generator import generate
     from umdr.problem.instance import Instance
+    from umdr.problem.jobshop import JobShop
     from umdr.problem.replanning import remainder
     from umdr.problem.schedule import Schedule
     from umdr.search.evolving import evolve
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Dispatcher",
     "Instance",
+    "JobShop",
     "Policy",
     "Rule",
     "Schedule",
@@ -48,6 +50,7 @@ _HOMES = {
     "check": "problem.checking",
     "remainder": "problem.replanning",
     "Instance": "problem.instance",
+    "JobShop": "problem.jobshop",
     "Policy": "policies.base",
     "Rule": "policies.rule",
     "Schedule": "problem.schedule",
@@ -84,4 +87,7 @@ gymnasium.register(
     vector_entry_point="umdr.envs.vector:UnrelatedMachinesVectorEnv",
     order_enforce=False,
     disable_env_checker=True,
+)
+gymnasium.register(
+    "DynamicJobShop-v0", "umdr.envs.jobshop:DynamicJobShopEnv", order_enforce=False, disable_env_checker=True
 )

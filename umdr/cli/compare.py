@@ -9,7 +9,7 @@ _GENERATED_COUNT = 600
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("instances", nargs="?", help="a file or folder (default: generated instances)")
+    parser.add_argument("instances", nargs="?", help="a file, a folder, or 'jobshop' (default: generated instances)")
     parser.add_argument(
         "--policies",
         "--policy",
@@ -31,14 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from umdr.policies.dispatching import criteria_table
-    from umdr.policies.manual import MANUAL_RULES
+    from umdr.problem import jobshop
     from umdr.problem.criteria import applicable
 
     given = options.instances
     instances = tables.read_all(given, options) if given else umdr.generate(_GENERATED_COUNT, options.seed)
-    policies = options.policies or [recipe.title for recipe in MANUAL_RULES.values()]
-    names = options.criteria or applicable(instances)
+    shops = jobshop.as_shops(instances)
+    instances = tables.replications(shops) if shops else instances
+    policies = options.policies or tables.manual_rules(instances)
+    names = options.criteria or (list(jobshop.CRITERIA) if shops else applicable(instances))
     totals = criteria_table(policies, instances, names, options.seed, options.timing, options.workers)
+    what = (
+        f"Means a job over {len(instances):,} runs,"
+        if shops
+        else f"Normalised totals on {len(instances):,} instance(s),"
+    )
     rows = [(policies[k], *(f"{total:.3f}" for total in totals[k])) for k in totals[:, 0].argsort(kind="stable")]
-    print(f"Normalised totals on {len(instances):,} instance(s), with {options.timing} timing. Lower is better.")
+    print(f"{what} with {options.timing} timing. Lower is better.")
     print(common.table([("policy", *names), *rows]))

@@ -9,13 +9,15 @@ import umdr
 from umdr.cli import common, tables
 
 _TRAINING_COUNT, _UNSEEN_COUNT, _RULES_SHOWN = 600, 1200, 5
+_PASSED_ON: tuple[str, ...] = ("time_limit", "evaluations", "preset", "method", "checkpoint")
+_PASSED_ON += ("look_ahead", "static", "iterative", "rollout")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "instances",
         nargs="?",
-        help="one history of jobs, or a file or folder of instances (default: generated ones)",
+        help="one history of jobs, a file or folder of instances, or 'jobshop' (default: generated ones)",
     )
     parser.add_argument("--unseen", help="a file or folder to compare on (default: held back from the training)")
     common.add_criterion(parser)
@@ -37,48 +39,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from umdr.policies.manual import MANUAL_RULES
     from umdr.problem.criteria import mix_of
 
     output = options.output or common.unused_path(Path("front.json" if options.criteria else "rule.json"))
-    common.check_output(output, tables.inputs(options))
+    common.check_output(output, [*tables.inputs(options), options.checkpoint])
     train, unseen = _instances(options)
-    mix = mix_of(options.criterion, train + unseen)
-    goal = ", ".join(options.criteria) if options.criteria else common.goal(mix)
-    print(f"Evolving a rule for {goal} on {len(train):,} instances. Ctrl-C keeps the best so far.", flush=True)
+    mix = options.criterion or "ft" if isinstance(train[0], umdr.JobShop) else mix_of(options.criterion, train + unseen)
+    goal = ", ".join(options.criteria) if options.criteria else mix if isinstance(mix, str) else common.goal(mix)
+    print(f"Evolving a rule for {goal} on {len(train):,} instance(s). Ctrl-C keeps the best so far.", flush=True)
     shared = {"seed": options.seed, "timing": options.timing, "workers": options.workers}
-    limits = {
-        name: getattr(options, name)
-        for name in (
-            "time_limit",
-            "evaluations",
-            "look_ahead",
-            "static",
-            "iterative",
-            "rollout",
-            "method",
-            "checkpoint",
-        )
-    }
-    result = umdr.evolve(
-        train, options.criteria or mix, preset=options.preset, progress=sys.stderr.isatty(), **limits, **shared
-    )
+    own = {name: getattr(options, name) for name in _PASSED_ON}
+    result = umdr.evolve(train, options.criteria or mix, progress=sys.stderr.isatty(), **own, **shared)
     (result.front or result.policy).save(output)
     if result.front:
         _print_front(result.front, output)
         return
     last = result.history[-1]
-    print(f"\nThe best of {last.evaluations:,} rules in {last.seconds:.0f} s (the lowest value wins):")
-    print(f"{result.policy}\n")
-
-    totals = umdr.evaluate([result.policy, *MANUAL_RULES], unseen, mix, **shared).sum(axis=1)
-    manual = sorted(zip(totals[1:], (recipe.title for recipe in MANUAL_RULES.values()), strict=True))
+    print(
+        f"\nThe best of {last.evaluations:,} rules in {last.seconds:.0f} s (the lowest value wins):\n{result.policy}\n"
+    )
+    names = tables.manual_rules(unseen)
+    own_total, *totals = umdr.evaluate([result.policy, *names], unseen, mix, **shared).mean(axis=1)
+    manual = sorted(zip(totals, names, strict=True))
     best, leader = manual[0]
     rows = [
-        (name, f"{total:.3f}", f"{total / best:.3f}" if best else "-")
-        for total, name in [(totals[0], "evolved"), *manual[:_RULES_SHOWN]]
+        (name, common.figure(total), f"{total / best:.3f}" if 0 < best < 1e300 else "-")
+        for total, name in [(own_total, "evolved"), *manual[:_RULES_SHOWN]]
     ]
-    print(f"On {len(unseen):,} unseen instance(s), with {options.timing} timing, beside the best manual rules:")
+    print(f"Means on {len(unseen):,} unseen instance(s), with {options.timing} timing, beside the best manual rules:")
     print(common.table([("policy", goal, f"ratio to {leader}"), *rows]))
     print(f"\nSaved as {output}")
 
@@ -91,12 +79,14 @@ def _print_front(front: Any, output: Path) -> None:
     print(f"\nSaved as {output}, for umdr.search.Front.load")
 
 
-def _instances(options: argparse.Namespace) -> tuple[list["umdr.Instance"], list["umdr.Instance"]]:
+def _instances(options: argparse.Namespace) -> tuple[list[Any], list[Any]]:
     unseen = tables.read_all(options.unseen, options) if options.unseen else []
     if not options.instances:
         drawn = umdr.generate(_TRAINING_COUNT + (0 if unseen else _UNSEEN_COUNT), seed=options.seed)
         return drawn[:_TRAINING_COUNT], unseen or drawn[_TRAINING_COUNT:]
     given = tables.read_all(options.instances, options)
+    if isinstance(given[0], umdr.JobShop):
+        return given, tables.replications(unseen or given)
     if len(given) == 1:
         from umdr.problem.history import split_history
 

@@ -23,19 +23,40 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "setups": {"metavar": "FILE", "help": "a table of set-up times"},
     "downtime": {"metavar": "FILE", "help": "a table of machine, start and end"},
     "state": {"metavar": "FILE", "help": "a table of machine, ready and family"},
+    "utilisation": {"type": float, "help": "of a job shop's busiest group, such as 0.9"},
+    "mix": {"type": float, "nargs": "+", "metavar": "SHARE", "help": "of a job shop's routes"},
+    "jobs": {"type": int, "help": "how many a job shop's run has (default: 2500)"},
+    "warmup": {"type": int, "help": "how many of those do not count (default: 500)"},
     "format": {"help": "default: found from the file"},
 }
 _MOST_LATE_SHOWN, _SECONDS_FOR_RULES = 15, 5.0
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading a table")
+    group = parser.add_argument_group("reading the input")
     for name, settings in _OPTIONS.items():
         group.add_argument(f"--{name}", **settings)
 
 
-def read_all(path: str, options: argparse.Namespace) -> list["umdr.Instance"]:
-    return umdr.read_all(path, **{name: getattr(options, name) for name in _OPTIONS})
+def read_all(path: str, options: argparse.Namespace) -> list[Any]:
+    """The word "jobshop" stands for the classic job shop."""
+    given = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
+    if path != "jobshop" or Path(path).exists():
+        return umdr.read_all(path, **given)
+    if foreign := given.keys() - {"utilisation", "jobs", "warmup"}:
+        raise ValueError(f"the classic job shop does not take the option {min(foreign)}")
+    return [umdr.JobShop.classic(**given)]
+
+
+def manual_rules(instances: list[Any]) -> list[str]:
+    from umdr.policies.manual import MANUAL_RULES, QUEUE_RULES
+
+    return [rule.title for rule in (QUEUE_RULES if isinstance(instances[0], umdr.JobShop) else MANUAL_RULES).values()]
+
+
+def replications(shops: list[Any]) -> list[Any]:
+    """Enough runs of each job shop for a steady mean."""
+    return [shop for shop in shops for _ in range(min(max(100_000 // shop.jobs, 3), 40))]
 
 
 def inputs(options: argparse.Namespace) -> list[Any]:
@@ -73,6 +94,8 @@ def instance_to_plan(options: argparse.Namespace) -> "umdr.Instance":
         common.check_output(output, inputs(options))
         suffix_of(output)
     instance, *others = read_all(options.instances, options)
+    if isinstance(instance, umdr.JobShop):
+        raise ValueError(f"{options.instances} is a job shop with random arrivals; use umdr compare or umdr evolve")
     if others:
         raise ValueError(f"{options.instances} holds {len(others) + 1} instances, not one")
     describe(instance)

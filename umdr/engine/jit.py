@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 # Whatever kernels may call or read constants from, beside their own folder.
 _SHARED_SOURCES = (
-    "engine/*.py",
+    "engine/**/*.py",
     "expressions/*.py",
     "problem/criteria.py",
     "problem/chance.py",

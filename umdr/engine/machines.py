@@ -16,7 +16,7 @@ from umdr.problem.chance import REPAIR, UP, spell, time_factor
 from umdr.problem.criteria import POSITION, ROUNDING
 from umdr.problem.features import SETUPS, UNCERTAINTY
 
-for _function in chance.mixed, chance.uniform, spell, time_factor:
+for _function in chance.mixed, chance.fraction, chance.uniform, spell, time_factor:
     inline(_function)
 
 # A job that has outlasted its estimate is expected to need this share of it again.

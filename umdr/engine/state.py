@@ -118,7 +118,7 @@ def features_of(shops: Shops) -> int:
 
 
 def copy(shops: Shops) -> Shops:
-    return shops._replace(**{name: _clone(getattr(shops, name)) for name in ("shop", *_CHANGING)})
+    return shops._replace(**{name: clone(getattr(shops, name)) for name in ("shop", *_CHANGING)})
 
 
 def take(shops: Shops, which: Sequence[int] | Ints) -> Shops:
@@ -134,7 +134,7 @@ def join(*selections: tuple[Shops, Sequence[int] | Ints]) -> Shops:
 def _collect(selections: Sequence[tuple[Shops, Sequence[int] | Ints]], arrays: dict[str, Any]) -> Shops:
     chosen = [shops.shop.take(which) for shops, which in selections]
     before = np.concatenate([_bytes(records) for records in chosen]).view(SHOP)
-    after, parts = _clone(before), {}
+    after, parts = clone(before), {}
     for name, (size, pointers, spare) in arrays.items():
         moved = offsets(before[size]) - before[pointers[0]]
         for pointer in pointers:
@@ -152,7 +152,7 @@ def _collect(selections: Sequence[tuple[Shops, Sequence[int] | Ints]], arrays: d
 def overwrite(shops: Shops, which: Ints, source: Shops, rows: Ints) -> None:
     """Give some shops the state of others that run the same instances."""
     own, other = shops.shop.take(which), source.shop.take(rows)
-    after = _clone(other)
+    after = clone(other)
     for name, (size, pointers, _) in _CHANGING.items():
         out, width = _bytes(getattr(shops, name)), getattr(shops, name).itemsize
         places = (own[pointers[0]] * width, other[pointers[0]] * width, own[size] * width)
@@ -172,6 +172,6 @@ def _bytes(array: Records) -> NDArray[np.uint8]:
     return array.view(np.uint8)
 
 
-def _clone(array: Records) -> Records:
+def clone(array: Records) -> Records:
     # NumPy copies records field by field, which is many times slower than copying their bytes.
-    return np.frombuffer(bytearray(_bytes(array).data), array.dtype)
+    return np.frombuffer(bytearray(_bytes(array).data), array.dtype).reshape(array.shape)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from umdr.files import benchmarks, ecf, records, sheets, workbook
+from umdr.files import benchmarks, ecf, jasima, records, sheets, workbook
 from umdr.files.documents import MAX_FILE_BYTES, PathLike, content_of, naming, parse_json, read_bytes
 from umdr.problem.arguments import one_of
 from umdr.problem.instance import Instance, as_instances
@@ -14,14 +14,16 @@ _BENCHMARKS = {
     "orlib": benchmarks.read_orlib,
     "braun": benchmarks.read_braun,
 }
-FORMATS = ("csv", "tsv", "xlsx", "json", "ecf", *_BENCHMARKS)
+FORMATS = ("csv", "tsv", "xlsx", "json", "ecf", "jasima", *_BENCHMARKS)
 _BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".json": "json", **dict.fromkeys(workbook.WORKBOOKS, "xlsx")}
 
 
 def read(
     path: PathLike, machines: Any = None, unit: str | None = None, format: str | None = None, **options: Any
-) -> Instance:
-    """The one instance in a CSV, TSV, xlsx, JSON or benchmark file. Only tables take options.
+) -> Any:
+    """The one instance in a CSV, TSV, xlsx, JSON or benchmark file.
+
+    A jasima file gives a `JobShop`, and takes `utilisation` and `mix`, or any of its fields. Tables take these:
 
     Args:
         machines: the titles of the machines' columns. Default: the numeric ones that have no other role.
@@ -42,7 +44,7 @@ def read(
 
 def read_all(
     path: PathLike, machines: Any = None, unit: str | None = None, format: str | None = None, **options: Any
-) -> list[Instance]:
+) -> list[Any]:
     """Every instance in a file, or in a folder's files in the order of their names. See `read`."""
     path, format = Path(path), format and one_of("format", format, FORMATS)
     given = {
@@ -71,7 +73,10 @@ def _files_in(folder: Path) -> list[Path]:
     return found
 
 
-def _read_file(path: Path, format: str, options: dict[str, Any]) -> list[Instance]:
+def _read_file(path: Path, format: str, options: dict[str, Any]) -> list[Any]:
+    if format == "jasima":
+        with naming(path):
+            return [jasima.read_shop(path, **options)]
     if format in _BENCHMARKS:
         with naming(path):
             return _without_options(path, options, _BENCHMARKS[format](path))
@@ -106,7 +111,9 @@ def _benchmark_of(path: Path) -> str | None:
         return "orlib"
     if re.match(r"u_[cis]_(hi|lo){2}\.", path.name.lower()):
         return "braun"
-    return "vallada-ruiz" if re.search(r"(?i)[\r\n][ \t]*SSD[ \t]*[\r\n]", sheets.text_in(path)) else None
+    if re.search(r"(?i)[\r\n][ \t]*SSD[ \t]*[\r\n]", text := sheets.text_in(path)):
+        return "vallada-ruiz"
+    return "jasima" if jasima.is_shop(text) else None
 
 
 def _format_of(path: Path) -> str:

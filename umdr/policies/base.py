@@ -11,6 +11,7 @@ from umdr.engine.decision import Choice, Decision, proceed
 from umdr.engine.horizon import ONLINE, STATIC, Horizon
 from umdr.engine.state import Shops
 from umdr.engine.threads import checkpoint
+from umdr.expressions.language import Expression
 from umdr.files.documents import PathLike, save_document
 from umdr.problem.arguments import Floats
 from umdr.problem.instance import Instance
@@ -73,6 +74,12 @@ class Policy(ABC):
         """The checked choice in shop `k`, as a position in its queue (-1 to wait) and a machine."""
         decision = Decision(shops, k, self.horizon, memory, self.is_static)
         return decision._position_of(self.decide(decision))
+
+    def _in_queues(self) -> tuple[Expression, int] | None:
+        """For a job shop: its expression and its least batch, or `None` if `decide` is to be asked."""
+        if type(self).__module__.startswith("umdr."):
+            raise ValueError(f"{self!r:.80} is for unrelated machines, not for a job shop")
+        return None
 
     def _finish(self, shops: Shops) -> None:
         if self.horizon or shops.shop["looks_ahead"][0]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from umdr.engine.threads import parallel_map, worker_count
 from umdr.policies import loading
 from umdr.policies.base import Policy
 from umdr.policies.loading import PolicyLike
-from umdr.problem.arguments import Floats
+from umdr.policies.queues import measure_shops, mixed
+from umdr.problem.arguments import Floats, whole_number
 from umdr.problem.criteria import POSITION, Objective, mix_of
 from umdr.problem.instance import Instance, as_instances
+from umdr.problem.jobshop import JobShop, as_shops, weights_of
 from umdr.problem.schedule import Schedule
 
 # Under this many jobs in all, starting a thread takes longer than the work.
@@ -44,7 +47,7 @@ def dispatch(
 
 def evaluate(
     policies: PolicyLike | Iterable[PolicyLike],
-    instances: Instance | Iterable[Instance],
+    instances: Any,
     criterion: Objective = None,
     seed: int = 0,
     timing: str = "real",
@@ -55,7 +58,12 @@ def evaluate(
     `timing="thesis"` reproduces the thesis' tables, with start times that no live shop could have.
     Every policy meets the same random events: on instance k, those of `seed` + k.
     `workers` threads share the work, by default one a core.
+
+    On a `JobShop` a score is the mean over its jobs, and `[shop] * 30` gives 30 replications.
     """
+    if shops := as_shops(instances):
+        weights = weights_of(criterion)
+        return mixed(_of_shops(policies, shops, seed, workers), weights)
     cases = as_instances(instances)
     mix = mix_of(criterion, cases)
     return measure(checked_policies(policies, cases, mix), pack(cases, mix, timing, seed), worker_count(workers))
@@ -63,13 +71,16 @@ def evaluate(
 
 def criteria_table(
     policies: Sequence[PolicyLike],
-    instances: Sequence[Instance],
+    instances: Sequence[Any],
     names: Sequence[str],
     seed: int = 0,
     timing: str = "real",
     workers: int | None = None,
 ) -> Floats:
     """Policies × criteria of total scores, from one run of each policy."""
+    if shops := as_shops(instances):
+        means = _of_shops(policies, shops, seed, workers).mean(axis=1)
+        return np.transpose([mixed(means, weights_of(name)) for name in names])
     mix = mix_of(dict.fromkeys(names, 1.0), instances)
     table = measure(
         checked_policies(policies, instances, mix),
@@ -78,6 +89,11 @@ def criteria_table(
         parts,
     )
     return table.sum(axis=1)[:, [POSITION[name.lower()] for name in names]]
+
+
+def _of_shops(policies: Any, shops: list[JobShop], seed: int, workers: int | None) -> Floats:
+    seeds = range(whole_number("seed", seed, 0), seed + len(shops))
+    return measure_shops(checked_policies(policies, []), shops, seeds, worker_count(workers))
 
 
 def checked_policies(

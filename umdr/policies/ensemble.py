@@ -57,19 +57,19 @@ class Ensemble(Group):
     def _rules(self) -> list[Rule]:
         return [member._plain() for member in self.members if isinstance(member, Rule)]
 
+    def _total(self, expressions: list[Expression]) -> Expression:
+        terms = [
+            own if weight == 1 else ("*", weight, *own)
+            for own, weight in zip(expressions, self.confidences, strict=True)
+            if weight
+        ]
+        return sum(terms, ("+",) * (len(terms) - 1))
+
     @cached_property
     def _sum(self) -> Rule:
-        def total(expressions: list[Expression]) -> Expression:
-            terms = [
-                own if weight == 1 else ("*", weight, *own)
-                for own, weight in zip(expressions, self.confidences, strict=True)
-                if weight
-            ]
-            return sum(terms, ("+",) * (len(terms) - 1))
-
         are_mirrored = all(rule._machine == ("neg", *rule._job) for rule in self._rules)
-        machine = None if are_mirrored else total([rule._machine for rule in self._rules])
-        return Rule._of(total([rule._job for rule in self._rules]), machine)
+        machine = None if are_mirrored else self._total([rule._machine for rule in self._rules])
+        return Rule._of(self._total([rule._job for rule in self._rules]), machine)
 
     def _code(self, features: int) -> Code:
         if self.combine == "sum":
@@ -80,6 +80,13 @@ class Ensemble(Group):
                 [(rule._job, rule._machine) for rule in self._rules], self.confidences, features
             )
         return codes[features]
+
+    def _in_queues(self) -> tuple[Expression, int] | None:
+        found = [member._in_queues() for member in self.members] if self.combine == "sum" else [None]
+        rules = [rule for rule in found if rule]
+        if len(rules) < len(found):
+            raise ValueError("in a job shop, only a sum of rules works as an ensemble")
+        return self._total([rule[0] for rule in rules]), max(rule[1] for rule in rules)
 
     def _members_values(self, decision: Decision) -> Floats:
         """Job and machine values × members × jobs × machines."""

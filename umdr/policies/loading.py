@@ -10,7 +10,7 @@ from typing import Any
 from umdr.files import ecf
 from umdr.files.documents import PathLike, content_of, naming, parse_json, read_bytes
 from umdr.policies.base import Policy
-from umdr.policies.manual import MANUAL_RULES, ManualRule
+from umdr.policies.manual import RECIPES, ManualRule
 from umdr.policies.rule import Rule
 from umdr.problem.arguments import one_of, unknown
 
@@ -32,7 +32,7 @@ _default_rule = lru_cache(ManualRule)
 
 def policy(name_or_path: PolicyLike, /, **parameters: Any) -> Policy:
     """A built-in policy by its name, in any case, or one from a JSON or ECF file."""
-    if isinstance(name_or_path, str) and (name := name_or_path.lower()) in MANUAL_RULES:
+    if isinstance(name_or_path, str) and (name := name_or_path.lower()) in RECIPES:
         return ManualRule(name, **parameters) if parameters else _default_rule(name)
     if isinstance(name_or_path, str) and name in _NAMED:
         return _maker(_NAMED[name])(**parameters)
@@ -81,7 +81,7 @@ def _load(given: PathLike) -> Policy:
     if not os.path.isfile(path):
         if path.suffix or len(path.parts) > 1 or not isinstance(given, str):
             raise FileNotFoundError(f"there is no policy file {path}")
-        raise ValueError(unknown("policy", given, [*MANUAL_RULES, *_NAMED]))
+        raise ValueError(unknown("policy", given, [*RECIPES, *_NAMED]))
     with naming(path):
         data = read_bytes(path, MAX_POLICY_BYTES)
         if b"<Tree" in data:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from umdr.expressions.language import Expression
 from umdr.policies.rule import Rule
 from umdr.problem.arguments import number, one_of, positive, unknown
 
@@ -13,6 +14,7 @@ class _Recipe(NamedTuple):
     machine: str = "ct"
     parameters: Mapping[str, float] = {}
     remember: str | None = None
+    in_queues: str | None = None  # Its expression in a job shop, where that is another.
 
 
 # A rule's division gives 1 for a divisor near 0, which would rank a job that takes no time as ordinary.
@@ -39,7 +41,7 @@ MANUAL_RULES = {
         _Recipe("OLB", "pt", f"ifte(idle - 1, pt, {_NEVER})"),
         _Recipe("WQ", "r", "work"),
         _Recipe("JIT", _JIT, _JIT),
-        _Recipe("EDD", "dd"),
+        _Recipe("EDD", "dd", in_queues="TTD"),
         _Recipe("MS", "least(SL)"),
         _Recipe("MON", f"-most(w / {_P} * (1 - dd / queued))"),
         _Recipe("CR", f"-most(w / {_P} / (1 + (dd - pt - t) / pbar))"),
@@ -51,6 +53,7 @@ MANUAL_RULES = {
             f"least(SL / ({{k1}} * pbar) + setup / ({{k2}} * sbar) - log(w / {_P}))",
             "ct",
             {"k1": 0.5, "k2": 0.5},
+            in_queues="pos(SLACK) / ({k1} * PBAR) + SETUP / ({k2} * SBAR) - log(W / max(PT, 1e-6))",
         ),
         _Recipe("Min-min", "ct"),
         _Recipe("Max-min", "-ct"),
@@ -62,6 +65,19 @@ MANUAL_RULES = {
         _Recipe("MECT", "ct", f"ifte(MRmax - least(ct), ifte(MRmax - ct, pt, {_NEVER}), ct)"),
     )
 }
+QUEUE_RULES = {
+    recipe.title.lower(): recipe
+    for recipe in (
+        _Recipe("FIFO", "-TIQ"),
+        _Recipe("SPT", "PT"),
+        _Recipe("PT+WINQ", "PT + WINQ"),
+        _Recipe("2PT+WINQ+NPT", "2 * PT + WINQ + NPT"),
+        _Recipe("WMOD", "max(PT, ODD) / max(W, 1e-6)"),
+        MANUAL_RULES["edd"],
+        MANUAL_RULES["atcs"],
+    )
+}
+RECIPES = MANUAL_RULES | QUEUE_RULES
 _SHARES = {"low", "high", "share", "alpha"}
 
 
@@ -71,9 +87,10 @@ class ManualRule(Rule):
     _wakes_on_releases = True
     name: str
     _parameters: dict[str, float]
+    _queue_rule: Any
 
-    def __init__(self, name: str, /, **parameters: float) -> None:
-        recipe = MANUAL_RULES[one_of("rule", name, MANUAL_RULES)]
+    def __init__(self, name: str, /, batch: Any = 1, **parameters: float) -> None:
+        recipe = RECIPES[one_of("rule", name, RECIPES)]
         values = dict(recipe.parameters)
         for key, value in parameters.items():
             if not values:
@@ -83,8 +100,14 @@ class ManualRule(Rule):
             label = f"{recipe.title}'s {key}"
             values[key] = number(label, value, 0, 1) if key in _SHARES else positive(label, value)
         remember = recipe.remember and recipe.remember.format(**values)
-        super().__init__(recipe.job.format(**values), recipe.machine.format(**values), remember)
-        self._set(name=recipe.title, _parameters=values)
+        super().__init__(recipe.job.format(**values), recipe.machine.format(**values), remember, batch=batch)
+        queue_rule = recipe.in_queues and Rule(recipe.in_queues.format(**values), batch=batch)
+        self._set(
+            name=recipe.title, _parameters=values | ({"batch": batch} if batch > 1 else {}), _queue_rule=queue_rule
+        )
+
+    def _in_queues(self) -> tuple[Expression, int]:
+        return self._queue_rule._in_queues() if self._queue_rule else super()._in_queues()
 
     @property
     def parameters(self) -> dict[str, float]:

@@ -1,11 +1,12 @@
 """Dispatching rules: two expressions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 from umdr.engine.choosing import compile_rule
 from umdr.engine.decision import Choice, Decision, table_code
+from umdr.engine.jobshop.terminals import LANGUAGE as QUEUE_LANGUAGE
 from umdr.engine.running import run
 from umdr.engine.state import Shops, features_of
 from umdr.engine.terminals import LANGUAGE, reads_future, rescaled
@@ -16,7 +17,8 @@ from umdr.expressions.printing import infix
 from umdr.expressions.simplifying import simplify
 from umdr.policies.base import BuiltIn
 from umdr.policies.exporting import source_of
-from umdr.problem.arguments import Floats, positive
+from umdr.problem.arguments import Floats, positive, whole_number
+from umdr.problem.instance import Instance
 
 
 class Rule(BuiltIn):
@@ -31,6 +33,7 @@ class Rule(BuiltIn):
             terminal `memory` at the next decision.
         scale: the mean time and mean weight that the expressions are meant for. The shop's own are
             converted to these, so the rule works in any unit.
+        batch: in a job shop, where only `job` counts, the fewest jobs with which a batch may start.
     """
 
     _is_compiled = _can_pause = True
@@ -39,9 +42,13 @@ class Rule(BuiltIn):
     _machine: Expression
     _remember: Expression | None = None
     scale: tuple[float, float] | None = None
+    batch = 1
 
-    def __init__(self, job: str, machine: str = "MR + pt", remember: str | None = None, scale: Any = None) -> None:
-        names = LANGUAGE.terminals
+    def __init__(
+        self, job: str, machine: str = "MR + pt", remember: str | None = None, scale: Any = None, batch: int = 1
+    ) -> None:
+        names = {**LANGUAGE.terminals, **QUEUE_LANGUAGE.terminals}
+        self._set(batch=whole_number("batch", batch))
         self._set(_job=parse(job, names), _machine=parse(machine, names))
         if scale is not None:
             time, weight = scale
@@ -76,7 +83,9 @@ class Rule(BuiltIn):
     def _rewritten(self, change: Callable[[Expression], Expression], scale: Any) -> "Rule":
         job, remember = change(self._job), self._remember and change(self._remember)
         machine = None if self._machine == ("neg", *self._job) else change(self._machine)
-        return Rule._of(job, machine, _remember=remember, scale=scale, _wakes_on_releases=self._wakes_on_releases)
+        return Rule._of(
+            job, machine, _remember=remember, scale=scale, batch=self.batch, _wakes_on_releases=self._wakes_on_releases
+        )
 
     def _plain(self) -> "Rule":
         """With its scale written out in its expressions."""
@@ -93,6 +102,20 @@ class Rule(BuiltIn):
             raise ValueError("a rule that remembers cannot be exported as a plain function")
         plain = self._plain()
         return source_of({"job": plain._job, "machine": plain._machine})
+
+    @property
+    def _is_for_queues(self) -> bool:
+        return not QUEUE_LANGUAGE.terminals.keys().isdisjoint(self._job)
+
+    def _check(self, instances: Sequence[Instance]) -> None:
+        foreign = QUEUE_LANGUAGE.terminals.keys() & {*self._job, *self._machine, *(self._remember or ())}
+        if instances and (foreign or self.batch > 1):
+            raise ValueError(f"{self!r:.80} uses {min(foreign, default='batch')}, so it is for a job shop")
+
+    def _in_queues(self) -> tuple[Expression, int]:
+        if foreign := LANGUAGE.terminals.keys() & set(self._job):
+            raise ValueError(f"{self!r:.80} reads {min(foreign)}; a job shop has {', '.join(QUEUE_LANGUAGE.terminals)}")
+        return self._job, self.batch
 
     def _code(self, features: int) -> Code:
         codes = self.__dict__.setdefault("_codes", {})
@@ -118,13 +141,17 @@ class Rule(BuiltIn):
         return {"job": self.job, "machine": self.machine, **remember}
 
     def _arguments(self) -> dict[str, Any]:
-        return {**self._texts(), **({"scale": self.scale} if self.scale else {})}
+        return {
+            **self._texts(),
+            **({"scale": self.scale} if self.scale else {}),
+            **({"batch": self.batch} if self.batch > 1 else {}),
+        }
 
     def _describe(self) -> dict[str, Any]:
         return {"type": "rule", **self._arguments()}
 
     def _key(self) -> tuple[Any, ...]:
-        return self._job, self._machine, self._remember, self.scale
+        return self._job, self._machine, self._remember, self.scale, self.batch
 
     def __str__(self) -> str:
         scale = (
@@ -132,7 +159,11 @@ class Rule(BuiltIn):
             if self.scale
             else {}
         )
-        return "\n".join(f"{name + ':':<8} {text}" for name, text in (self._texts() | scale).items())
+        return "\n".join(
+            f"{name + ':':<8} {text}"
+            for name, text in (self._arguments() | scale).items()
+            if name != "machine" or not self._is_for_queues
+        )
 
     def __repr__(self) -> str:
         return f"Rule({', '.join(f'{name}={text!r}' for name, text in self._arguments().items())})"

@@ -19,8 +19,11 @@ def mixed(state: Any, number: Any) -> Any:
 
 
 def uniform(seed: Any, stream: int, machine: Any, number: Any) -> Any:
+    return fraction(mixed(mixed(mixed(np.uint64(0), seed), 4 * machine + stream), number))
+
+
+def fraction(state: Any) -> Any:
     """Strictly between 0 and 1."""
-    state = mixed(mixed(mixed(np.uint64(0), seed), 4 * machine + stream), number)
     return ((state >> np.uint64(12)) + 0.5) * 2.0**-52
 
 

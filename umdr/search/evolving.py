@@ -11,6 +11,7 @@ from umdr.files.documents import PathLike
 from umdr.policies import Rule, loading
 from umdr.problem.arguments import number, one_of, whole_number
 from umdr.problem.instance import as_instances
+from umdr.problem.jobshop import as_shops
 from umdr.search.budget import Budget
 from umdr.search.checkpoints import Checkpoint, fingerprint
 from umdr.search.conditions import Conditions
@@ -22,6 +23,7 @@ from umdr.search.gp.racing import NODE_COST, Racing
 from umdr.search.gp.steady_state import SteadyState
 from umdr.search.gp.task import Search, size_of, tupled
 from umdr.search.gp.trees import Genome
+from umdr.search.jobshop import Queues
 from umdr.search.results import Evolution, Sized, Step
 from umdr.search.rules import Fitness, RuleTask, Settings
 from umdr.search.unrelated import Unrelated
@@ -97,6 +99,8 @@ def evolve(
 
 
 def task_for(instances: Any, settings: Settings) -> RuleTask:
+    if shops := as_shops(instances):
+        return Queues(shops, settings)
     return Unrelated(as_instances(instances), settings)
 
 

@@ -11,7 +11,7 @@ from umdr.engine.state import Shops, copy, features_of, join
 from umdr.policies import Policy, Rule
 from umdr.problem.arguments import Ints
 
-COUNT, _MOST_JOBS = 100, 20
+COUNT, MOST_JOBS = 100, 20
 
 
 def met_by(policy: Policy, shops: Shops, rng: np.random.Generator) -> Shops:
@@ -31,7 +31,7 @@ def met_by(policy: Policy, shops: Shops, rng: np.random.Generator) -> Shops:
             break
         follow(shops, plans, True)
     every = join(*found)
-    every.shop["shown"] = np.minimum(every.shop["shown"], _MOST_JOBS)
+    every.shop["shown"] = np.minimum(every.shop["shown"], MOST_JOBS)
     return join((every, np.lexsort((rng.random(len(every.shop)), every.shop["shown"] < 2))[:COUNT]))
 
 

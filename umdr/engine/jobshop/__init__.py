@@ -1,0 +1,1 @@
+"""The compiled simulator of the dynamic job shop."""
