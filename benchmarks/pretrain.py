@@ -2,13 +2,14 @@
 
 import sys
 
+import network
+
 import umdr
 from umdr.engine.terminals import LANGUAGE
 from umdr.expressions.parsing import parse
-from umdr.policies import Ensemble
 from umdr.policies.pretrained import TRAINED, path_of
 
-RUNS = {"twt": (4, 70), "nwt": (1, 40), "ft": (1, 25), "cmax": (1, 25)}  # Members, and seconds for each.
+SECONDS = {"twt": 400, "nwt": 40, "ft": 25, "cmax": 25}
 # Beyond the ranges met in training a formula means nothing, so terminals stop there. Set-ups count as work.
 SAFE = {"SL": "min(SL, 20)", "ttd": "max(min(ttd, 20), -20)", "age": "min(age, 20)", "quiet": "min(quiet, 10)"}
 SAFE |= {"backlog": "min(backlog, 10)", "rivals": "min(rivals, 20)", "load": "min(load, 20)", "pt": "pt + setup"}
@@ -32,11 +33,8 @@ def made_safe(rule):
 
 if __name__ == "__main__":
     for criterion in sys.argv[1:] or TRAINED:
-        (count, seconds), checks = RUNS[criterion], training(999)
-        runs = [umdr.evolve(training(1000 + k), criterion, k, seconds, resample=False) for k in range(count)]
-        members = [made_safe(run.policy) for run in runs]
-        teams = [umdr.search.ensemble(checks, criterion, pool=Ensemble(members, way)) for way in ("sum", "vote")]
-        best = min(teams, key=lambda team: team.score).policy
-        (best if len(best.members) > 1 else best.members[0]).save(path_of(criterion))
-        *alone, atc = umdr.evaluate([*members, "atc"], checks, criterion).sum(axis=1)
-        print(criterion, "over ATC: members", (alone / atc).round(3), "sum, vote", [team.score / atc for team in teams])
+        if criterion == "twt":
+            policy = network.trained(SECONDS[criterion])
+        else:
+            policy = made_safe(umdr.evolve(training(1000), criterion, 0, SECONDS[criterion], resample=False).policy)
+        policy.save(path_of(criterion))

@@ -81,7 +81,7 @@ def train(minutes):
     )
     # A needless wait costs only much later, so PPO drifts in and out of the habit. The best model is kept.
     checks, best = umdr.generate(240, seed=1), float("inf")
-    while time.monotonic() < end:
+    while time.monotonic() < end or best == float("inf"):
         model.learn(60_000, reset_num_timesteps=False)
         if (score := umdr.evaluate(Agent(model), checks, "twt").sum()) < best:
             best = score

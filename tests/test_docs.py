@@ -3,10 +3,11 @@ import runpy
 
 import pytest
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, python
+from umdr.engine.jobshop.terminals import LANGUAGE as QUEUE_LANGUAGE
 from umdr.engine.terminals import LANGUAGE
 from umdr.expressions.language import FUNCTIONS
-from umdr.policies.manual import MANUAL_RULES
+from umdr.policies.manual import RECIPES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -22,10 +23,20 @@ def test_a_pages_code_runs_and_its_links_lead_somewhere(page, tmp_path, monkeypa
 
 def test_the_manual_names_every_terminal_function_and_rule():
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    names = [*LANGUAGE.terminals, *filter(str.isalpha, FUNCTIONS), *MANUAL_RULES]
-    assert [name for name in names if not re.search(f"`{name}[`(]", text)] == []
+    names = [*LANGUAGE.terminals, *QUEUE_LANGUAGE.terminals, *filter(str.isalpha, FUNCTIONS), *RECIPES]
+    assert [name for name in names if not re.search(f"`{re.escape(name)}[`(]", text)] == []
 
 
 def test_the_custom_policy_example_prints_two_totals(capsys):
     runpy.run_path(str(ROOT / "examples" / "custom_policy.py"))
     assert len(re.findall(r"\d+\.\d+", capsys.readouterr().out)) == 2
+
+
+def test_the_optuna_example_beats_atc(capsys):
+    runpy.run_path(str(ROOT / "examples" / "own_objective.py"))
+    assert float(re.search(r"gives ([\d.]+)", capsys.readouterr().out)[1]) < 1
+
+
+def test_the_ppo_example_trains_saves_and_compares(tmp_path):
+    pytest.importorskip("sb3_contrib")
+    assert "of ATC" in python(ROOT / "examples" / "ppo.py", 0.001, cwd=tmp_path).stdout

@@ -7,13 +7,13 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from umdr.cli import compare, dispatch, evolve, generate, solve
+from umdr.cli import compare, dispatch, evolve, experiment, generate, solve, tune
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="umdr", description="Schedule jobs on unrelated parallel machines.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (solve, dispatch, evolve, compare, generate):
+    for module in (solve, dispatch, evolve, compare, generate, tune, experiment):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )

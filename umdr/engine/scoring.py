@@ -103,7 +103,12 @@ def scores(shops: Shops) -> Floats:
     return out
 
 
+def raw_totals(shops: Shops) -> Floats:
+    """Shops × criteria, in the instances' own units."""
+    scores(shops)
+    return shops.shop["totals"]
+
+
 def parts(shops: Shops) -> Floats:
     """Shops × criteria: the terms whose sum is the score."""
-    scores(shops)
-    return shops.shop["totals"] * shops.shop["scale"]
+    return raw_totals(shops) * shops.shop["scale"]

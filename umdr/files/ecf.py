@@ -1,12 +1,10 @@
 """The files of the thesis' program, which is built on the Evolutionary Computation Framework (ECF)."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from umdr.expressions.language import ARITY, MAX_NODES, Expression
 from umdr.files.sheets import text_in
 from umdr.problem.arguments import Floats
 from umdr.problem.instance import Instance
@@ -19,7 +17,6 @@ _PER_JOB = {
     "weight_E": "earliness_weight",
     "weight_C": "completion_weight",
 }
-_TERMINALS = {"pt", "pmin", "pavg", "PAT", "MR", "age", "dd", "SL", "w"}
 
 
 def read_instances(path: Path) -> list[Instance]:
@@ -66,22 +63,3 @@ def _table(header: Path, entries: dict[str, list[str]], key: str, widths: list[i
     if numbers[0] < len(widths) or numbers[1] < max(widths):
         raise ValueError(f"{path}: {header.name} needs {len(widths)} rows of up to {max(widths)} values")
     return numbers[2:].reshape(int(numbers[0]), -1)
-
-
-def parse_rule(text: str) -> Expression:
-    """The one tree of a saved individual."""
-    trees = re.findall(r"<Tree\b[^<>]*>([^<]*)</Tree>", text)
-    if len(trees) != 1:
-        raise ValueError(f"expected one <Tree> element, found {len(trees)}")
-    tokens, missing = tuple(trees[0].split()), 1
-    if len(tokens) > MAX_NODES:
-        raise ValueError(f"the tree has more than {MAX_NODES:,} nodes")
-    for position, token in enumerate(tokens, 1):
-        if not missing:
-            raise ValueError(f"the tree goes on past its end, at node {position}")
-        if token not in _TERMINALS and token not in ("+", "-", "*", "/", "pos"):
-            raise ValueError(f"node {position} of the tree, {token[:30]!r}, is unknown")
-        missing += ARITY.get(token, 0) - 1
-    if missing:
-        raise ValueError(f"the tree lacks {missing} operand(s) after node {len(tokens)}")
-    return tokens

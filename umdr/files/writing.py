@@ -71,7 +71,7 @@ def _write_schedule(schedule: Schedule, path: Path) -> None:
         )
         return
     with replacing(path) as draft:
-        _write_sheets({"schedule": rows}, draft)
+        write_sheets({"schedule": rows}, draft)
 
 
 def _write_instance(instance: Instance, path: Path) -> None:
@@ -81,7 +81,7 @@ def _write_instance(instance: Instance, path: Path) -> None:
     for name in [name for name in sheets if name not in ("jobs", "families")] * is_one_table:
         raise ValueError(f"cannot write {path}: one table cannot hold this instance's {name}; {advice}")
     with replacing(path) as draft:
-        _write_sheets(sheets, draft)
+        write_sheets(sheets, draft)
         # Reading it back is the one check that misses nothing, such as spaces around a name.
         try:
             is_whole = read(draft) == instance
@@ -91,7 +91,7 @@ def _write_instance(instance: Instance, path: Path) -> None:
             raise ValueError(f"cannot write {path}: its names or families would not read back the same; {advice}")
 
 
-def _write_sheets(sheets: dict[str, list[Any]], path: Path) -> None:
+def write_sheets(sheets: dict[str, list[Any]], path: Path) -> None:
     if path.suffix.lower() == ".xlsx":
         _write_workbook(sheets, path)
         return

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from umdr.engine.packing import pack, schedule_of
-from umdr.engine.scoring import parts, scores
+from umdr.engine.scoring import raw_totals, scores
 from umdr.engine.state import Shops, copy, take
 from umdr.engine.threads import parallel_map, worker_count
 from umdr.policies import loading
@@ -76,19 +76,19 @@ def criteria_table(
     seed: int = 0,
     timing: str = "real",
     workers: int | None = None,
+    goal: Objective = None,
 ) -> Floats:
-    """Policies × criteria of total scores, from one run of each policy."""
+    """Policies × criteria of total scores, from one run of each. Policies that search aim at `goal`, or the first."""
     if shops := as_shops(instances):
         means = _of_shops(policies, shops, seed, workers).mean(axis=1)
         return np.transpose([mixed(means, weights_of(name)) for name in names])
-    mix = mix_of(dict.fromkeys(names, 1.0), instances)
-    table = measure(
-        checked_policies(policies, instances, mix),
-        pack(instances, mix, timing, seed),
-        worker_count(workers),
-        parts,
+    aim, every = mix_of(goal or names[0], instances), mix_of(dict.fromkeys(names, 1.0), instances)
+    start, columns = (
+        pack(instances, dict.fromkeys(every, 0.0) | aim, timing, seed),
+        [POSITION[name.lower()] for name in names],
     )
-    return table.sum(axis=1)[:, [POSITION[name.lower()] for name in names]]
+    totals = measure(checked_policies(policies, instances, aim), start, worker_count(workers), raw_totals)
+    return (totals * pack(instances, dict.fromkeys(every, 1.0)).shop["scale"]).sum(axis=1)[:, columns]
 
 
 def _of_shops(policies: Any, shops: list[JobShop], seed: int, workers: int | None) -> Floats:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from umdr.files import ecf
+from umdr.expressions.prefix import parse_rule
 from umdr.files.documents import PathLike, content_of, naming, parse_json, read_bytes
 from umdr.policies.base import Policy
 from umdr.policies.manual import RECIPES, ManualRule
@@ -85,5 +85,5 @@ def _load(given: PathLike) -> Policy:
     with naming(path):
         data = read_bytes(path, MAX_POLICY_BYTES)
         if b"<Tree" in data:
-            return Rule._of(ecf.parse_rule(data.decode("latin1")))
+            return Rule._of(parse_rule(data.decode("latin1")))
         return from_description(content_of(parse_json(data), "policy"))

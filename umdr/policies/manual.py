@@ -53,7 +53,7 @@ MANUAL_RULES = {
             f"least(SL / ({{k1}} * pbar) + setup / ({{k2}} * sbar) - log(w / {_P}))",
             "ct",
             {"k1": 0.5, "k2": 0.5},
-            in_queues="pos(SLACK) / ({k1} * PBAR) + SETUP / ({k2} * SBAR) - log(W / max(PT, 1e-6))",
+            in_queues="pos(ODD - PT) / ({k1} * PBAR) + SETUP / ({k2} * SBAR) - log(W / max(PT, 1e-6))",
         ),
         _Recipe("Min-min", "ct"),
         _Recipe("Max-min", "-ct"),
@@ -78,7 +78,7 @@ QUEUE_RULES = {
     )
 }
 RECIPES = MANUAL_RULES | QUEUE_RULES
-_SHARES = {"low", "high", "share", "alpha"}
+SHARES = {"low", "high", "share", "alpha"}
 
 
 class ManualRule(Rule):
@@ -98,7 +98,7 @@ class ManualRule(Rule):
             if key not in values:
                 raise ValueError(unknown(f"{recipe.title} parameter", key, values))
             label = f"{recipe.title}'s {key}"
-            values[key] = number(label, value, 0, 1) if key in _SHARES else positive(label, value)
+            values[key] = number(label, value, 0, 1) if key in SHARES else positive(label, value)
         remember = recipe.remember and recipe.remember.format(**values)
         super().__init__(recipe.job.format(**values), recipe.machine.format(**values), remember, batch=batch)
         queue_rule = recipe.in_queues and Rule(recipe.in_queues.format(**values), batch=batch)

@@ -6,17 +6,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from umdr.search.ensembles import ensemble
     from umdr.search.evolving import prune
+    from umdr.search.experiments.running import experiment
     from umdr.search.front import Front
     from umdr.search.gp.generational import Surrogate
     from umdr.search.selectors import selector
+    from umdr.search.tuning import tune
 
-__all__ = ["Front", "Surrogate", "ensemble", "prune", "selector"]
+__all__ = ["Front", "Surrogate", "ensemble", "experiment", "prune", "selector", "tune"]
 
 # Names load on first use, so that no command waits for the searches that it does not need.
 _HOMES = {
     "Front": "front",
     "Surrogate": "gp.generational",
     "prune": "evolving",
+    "tune": "tuning",
+    "experiment": "experiments.running",
     "ensemble": "ensembles",
     "selector": "selectors",
 }

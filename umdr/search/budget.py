@@ -70,5 +70,7 @@ class Budget:
 
     def report(self, evaluations: int, best: float) -> None:
         if self._bar is not None:
-            self._bar.set_description_str(f"{evaluations:,} evaluations, best {best:.4g}", refresh=False)
+            self._bar.set_description_str(
+                f"{evaluations:,} done" + f", best {best:.4g}" * (best == best), refresh=False
+            )
             self._bar.update(self.share_used(evaluations) - self._bar.n)

@@ -16,6 +16,7 @@ from umdr.files.documents import (
     read_bytes,
     save_document,
 )
+from umdr.policies.base import BuiltIn
 
 
 def fingerprint(*things: Any) -> str:
@@ -24,7 +25,9 @@ def fingerprint(*things: Any) -> str:
     pending = list(things)
     while pending:
         thing = pending.pop()
-        if hasattr(thing, "fields"):
+        if isinstance(thing, BuiltIn):
+            pending.append(thing._describe())
+        elif hasattr(thing, "fields"):
             pending += thing.fields().items()
         elif isinstance(thing, list | tuple):
             digest.update(b"[%d" % len(thing))

@@ -1,0 +1,124 @@
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+import umdr
+from tests.helpers import DATA, ROOT, needs_data
+from umdr.search import experiment
+from umdr.search.experiments.plan import read_plan
+from umdr.search.experiments.report import holm, latex, markdown
+
+TEXT = """
+seeds = 8
+report = ["twt", "ft"]
+[sets]
+train = { generate = 6, seed = 1 }
+test = { generate = 6, seed = 2, noise = 0.1 }
+[methods]
+"=a_b" = { policy = "atc", k = 2 }
+file = "rule.json"
+gp.evolve = { evaluations = 400, preset = "thesis", population = 30 }
+team = { ensemble = { pool = ["atc", "edd", "mct"], size = 2, evaluations = 3 }, shrink = "train" }
+best.solve = { evaluations = 500 }
+"""
+
+
+def written(folder, text=TEXT, rule="dd"):
+    umdr.Rule(rule).save(folder / "rule.json")
+    (folder / "study.toml").write_text(text)
+    return folder / "study.toml"
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return experiment(written(tmp_path_factory.mktemp("alone")), workers=1)
+
+
+def stored(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("study-results/runs/[!.]*.json")}
+
+
+def when_under_way(folder, action):
+    def wait():
+        end = time.monotonic() + 120
+        while len(stored(folder)) < 4 and time.monotonic() < end:
+            time.sleep(0.005)
+        action()
+
+    (thread := threading.Thread(target=wait)).start()
+    return thread
+
+
+def test_the_report_has_the_true_scores(expected):
+    test = umdr.generate(6, 2, noise=0.1)
+    true = [umdr.evaluate(umdr.policy("atc", k=2), test, "ft", seed=6 * seed).sum() for seed in range(8)]
+    assert expected.scores["test", "ft"]["=a_b"] == pytest.approx(true)
+    assert f"| =a\\_b | 8 | {min(true):.5g} | {np.median(true):.5g} | {max(true):.5g} |" in expected.report
+    assert "'=a_b" in (expected.folder / "summary.csv").read_text()
+    assert {"boxes-2.png", "summary.tex", "comparisons.csv", "report.md"} < {
+        path.name for path in expected.folder.iterdir()
+    }
+
+
+def test_a_killed_local_worker_changes_nothing(expected, tmp_path):
+    def kill():
+        next(own for own in psutil.Process().children()[::-1] if "popen_loky" in " ".join(own.cmdline())).kill()
+
+    thread = when_under_way(tmp_path, kill)
+    assert experiment(written(tmp_path), workers=2).report == expected.report
+    thread.join()
+
+
+def test_a_killed_driver_loses_no_finished_run(expected, tmp_path):
+    with subprocess.Popen([sys.executable, "-m", "umdr", "experiment", written(tmp_path), "--workers", "1"]) as driver:
+        when_under_way(tmp_path, driver.kill).join()
+    before, result = stored(tmp_path), experiment(tmp_path / "study.toml", workers=1)
+    assert (result.report, result.performed) == (expected.report, 40 - len(before))
+    assert before.items() <= stored(tmp_path).items()
+
+
+def test_dask_gives_the_same_through_a_killed_worker(expected, tmp_path):
+    from distributed import Client, LocalCluster
+
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        worker = psutil.Process(next(iter(client.run(lambda: psutil.Process().pid).values())))
+        thread = when_under_way(tmp_path, worker.kill)
+        assert experiment(written(tmp_path), scheduler=cluster.scheduler_address).report == expected.report
+        thread.join()
+
+
+def test_only_what_has_changed_is_run_again(tmp_path):
+    text = TEXT.replace("seeds = 8", "seeds = 1")
+    cases = [
+        (text, "dd", 5),
+        (text.replace("gp.", "other."), "dd", 0),
+        (text, "pt", 1),
+        (text.replace("k = 2", "k = 3"), "dd", 1),
+    ]
+    cases += [(text.replace("seed = 1", "seed = 3"), "dd", 2), (text.replace("0.1", "0.2"), "dd", 5)]
+    assert [experiment(written(tmp_path, *case[:2]), workers=1).performed for case in cases] == [
+        case[2] for case in cases
+    ]
+    with pytest.raises(ValueError, match="method 'gp': unknown option of evolve 'evaluation'"):
+        experiment(written(tmp_path, text.replace("evaluations = 400", "evaluation = 400")))
+
+
+def test_holm_by_hand_and_names_stay_text():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert r"\$x\$ \& \textbackslash{}a" in latex([("name",), (r"$x$ & \a",)])
+    assert r"\<b\>\|" in markdown([("name",), ("<b>|",)])
+
+
+@needs_data
+@pytest.mark.parametrize("path", sorted((ROOT / "experiments").glob("*.toml")), ids=lambda path: path.name)
+def test_the_thesis_experiments_are_valid(path, tmp_path):
+    assert len(read_plan(path, DATA / "thesis").methods) > 1
+    if path.stem == "manual-rules":
+        scores = experiment(path, data=DATA / "thesis", output=tmp_path, workers=1).scores
+        assert scores["validation", "twt"]["EDD"] == pytest.approx([14.50], abs=0.005)

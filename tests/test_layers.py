@@ -1,0 +1,39 @@
+import ast
+
+from tests.helpers import ROOT
+
+LAYERS = [
+    {"cli"},
+    {"search"},
+    {"envs"},
+    {"policies"},
+    {"engine"},
+    {"expressions"},
+    {"files", "plots"},
+    {"problem", "extras"},
+]
+DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (f"{prefix}{alias.name}".split(".") for alias in node.names)
+
+
+def test_imports_point_down_the_layers():
+    upward = [
+        (path.name, ".".join(parts))
+        for layer, depth in DEPTH.items()
+        for path in (ROOT / "umdr" / layer).rglob("*.py")
+        for parts in imported(path)
+        if parts[0] == "umdr" and DEPTH.get("".join(parts[1:2]), 0) < depth  # The package's own names are the top.
+    ]
+    assert upward == []
+
+
+def test_gp_knows_nothing_of_scheduling():
+    allowed = ("umdr.search.gp", "umdr.expressions", "umdr.problem.arguments", "umdr.engine.jit")
+    names = [".".join(parts) for path in (ROOT / "umdr/search/gp").glob("*.py") for parts in imported(path)]
+    assert [name for name in names if name.startswith("umdr") and not name.startswith(allowed)] == []

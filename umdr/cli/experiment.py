@@ -1,0 +1,22 @@
+"""Run the methods × seeds × instance sets of a TOML file, and report on them."""
+
+import argparse
+import sys
+
+import umdr
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", metavar="FILE.toml")
+    parser.add_argument("--data", help="the folder that its paths are relative to (default: its own)")
+    parser.add_argument("-o", "--output", help="the folder for runs and report (default: FILE-results)")
+    parser.add_argument("--workers", type=int, help="local processes (default: one a core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+
+
+def run(options: argparse.Namespace) -> None:
+    settings = {name: getattr(options, name) for name in ("data", "output", "workers", "scheduler")}
+    result = umdr.search.experiment(options.path, progress=sys.stderr.isatty(), **settings)
+    print(
+        f"{result.report}\nPerformed {result.performed:,} new run(s). The tables and box plots are in {result.folder}"
+    )

@@ -1,0 +1,49 @@
+"""Tune a rule's parameters or a search's settings with Optuna."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import umdr
+from umdr.cli import common, tables
+
+_GENERATED_COUNT = 1200
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("space", help="a rule's name or file, or gp, ensemble, selector, look-ahead or rollout")
+    parser.add_argument("instances", nargs="?", help="a file, a folder, or 'jobshop' (default: generated instances)")
+    common.add_criterion(parser)
+    parser.add_argument("--criteria", nargs="+", help="several criteria, for a front")
+    parser.add_argument("--trials", type=int, help="in all, with those of earlier runs (default: 50)")
+    parser.add_argument("--time-limit", type=float, metavar="SECONDS")
+    parser.add_argument("--evaluations", type=int, help="for each trial of gp or ensemble")
+    parser.add_argument("--storage", help="a journal file or database URL, to share the study and resume it")
+    parser.add_argument("--processes", type=int, default=1, help="how many work on that storage (default: 1)")
+    parser.add_argument("--base", help="the policy for look-ahead or rollout")
+    parser.add_argument("--pool", nargs="+", help="the policies for ensemble or selector")
+    parser.add_argument("-o", "--output", type=Path, help="default: tuned.json, or tuned-2.json if that exists")
+    tables.add_reading_options(parser)
+    common.add_run_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    output = options.output or common.unused_path(Path("tuned.json"))
+    common.check_output(
+        output, [*tables.inputs(options), options.space, options.storage, options.base, *(options.pool or ())]
+    )
+    instances = (
+        tables.read_all(options.instances, options)
+        if options.instances
+        else umdr.generate(_GENERATED_COUNT, options.seed)
+    )
+    if isinstance(instances[0], umdr.JobShop):
+        instances = tables.replications(instances)
+    names = ("seed", "time_limit", "trials", "evaluations", "storage", "processes", "base", "pool", "workers")
+    settings = {name: getattr(options, name) for name in names}
+    result = umdr.search.tune(
+        options.space, instances, options.criteria or options.criterion, progress=sys.stderr.isatty(), **settings
+    )
+    (result.front or result.policy).save(output)
+    print(f"After {len(result.study.trials):,} trials: {result.front or result.parameters}")
+    print(f"Saved as {output}")

@@ -1,0 +1,1 @@
+"""Experiments: methods × seeds × instance sets."""

@@ -1,0 +1,66 @@
+"""Doing runs in this process, in local ones, or on a Dask cluster."""
+
+import copy
+import functools
+from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+
+from umdr.extras import require
+from umdr.search.experiments.plan import Plan
+from umdr.search.experiments.runs import Run, perform
+
+Job = tuple[str, int]  # A method's name, and a seed.
+Done = Generator[tuple[Job, Run], None, None]
+
+_RESTARTS = 3
+_plans: list[Plan] = []  # In a worker process, which gets the instances once and not with each run.
+
+
+def _receive(plan: Plan) -> None:
+    _plans[:] = [plan]
+
+
+def _perform(name: str, seed: int) -> Run:
+    return perform(_plans[0], name, seed)
+
+
+def here(plan: Plan, jobs: Sequence[Job]) -> Done:
+    return ((job, perform(plan, *job)) for job in jobs)
+
+
+def in_processes(plan: Plan, jobs: Sequence[Job], workers: int) -> Done:
+    """A killed worker takes the pool with it, so what is missing goes to a new one."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    missing = dict.fromkeys(jobs)
+    for _ in range(_RESTARTS + 1):
+        # With a timeout, workers leave by themselves if this process is killed.
+        pool = ProcessPoolExecutor(workers, initializer=_receive, initargs=(plan,), timeout=20)
+        try:
+            futures = {pool.submit(_perform, *job): job for job in missing}
+            for future in as_completed(futures):
+                if not isinstance(future.exception(), BrokenExecutor):
+                    yield futures[future], future.result()
+                    del missing[futures[future]]
+        except BrokenExecutor:
+            pass
+        finally:
+            pool.shutdown(kill_workers=True)
+        if not missing:
+            return
+    raise OSError(f"workers were killed {_RESTARTS + 1} times, perhaps for lack of memory; the finished runs are kept")
+
+
+def on_dask(plan: Plan, jobs: Sequence[Job], address: str) -> Done:
+    distributed = require("distributed", "cluster")
+    with distributed.Client(address) as client:
+        # As a task's result, it can be made again when the workers that hold it die.
+        shared = client.submit(functools.partial(copy.copy, plan), pure=False)
+        futures = client.map(_on_cluster, jobs, plan=shared, pure=False)
+        owner = {future.key: job for future, job in zip(futures, jobs, strict=True)}
+        for batch in distributed.as_completed(futures, with_results=True).batches():
+            yield from ((owner[future.key], run) for future, run in batch)
+
+
+def _on_cluster(job: Job, plan: Plan) -> Run:
+    return perform(plan, *job)

@@ -1,0 +1,79 @@
+"""`experiment`."""
+
+import contextlib
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from umdr.engine.threads import worker_count
+from umdr.files.documents import PathLike
+from umdr.search.budget import Budget
+from umdr.search.experiments import executing
+from umdr.search.experiments.plan import read_plan
+from umdr.search.experiments.report import Samples, write_report
+from umdr.search.experiments.runs import Store
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`scores[set, criterion][method]` has a total for each seed. `performed` runs were not in `folder` before."""
+
+    scores: Samples = field(repr=False)
+    report: str = field(repr=False)
+    folder: Path
+    performed: int
+
+
+def experiment(
+    path: PathLike,
+    *,
+    data: PathLike | None = None,
+    output: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Experiment:
+    """Run a TOML file's methods × seeds × instance sets, and write the report.
+
+    Each run is stored as it ends, so after Ctrl-C or a crash the next call does only what is missing.
+
+    Args:
+        data: the folder that the file's paths are relative to. Default: the file's own.
+        output: the folder for runs and report. Default: as the file says, or beside it.
+        workers: local processes; by default one a core.
+        scheduler: the address of a Dask scheduler, to run there instead.
+    """
+    plan, count = read_plan(Path(path), None if data is None else Path(data)), worker_count(workers)
+    plan = replace(plan, output=Path(output or plan.output))
+    store, jobs = Store(plan), [(name, seed) for seed in plan.seeds for name in plan.methods]
+    found = {job: run["scores"] for job in jobs if (run := store.load(*job))}
+    missing = [job for job in jobs if job not in found]
+    if scheduler and missing:
+        done = executing.on_dask(plan, missing, scheduler)
+    else:
+        done = (
+            executing.in_processes(plan, missing, count)
+            if min(count, len(missing)) > 1
+            else executing.here(plan, missing)
+        )
+    budget = Budget(None, len(jobs), progress)
+    with budget.running(), contextlib.closing(done):
+        for job, run in done:
+            store.save(job[0], run)
+            found[job] = run["scores"]
+            budget.report(len(found), math.nan)
+    if budget.interrupted:
+        raise KeyboardInterrupt
+    samples = {
+        (test, criterion): {
+            name: np.nan_to_num(
+                np.array([found[name, seed][test][criterion] for seed in plan.seeds], float), nan=np.inf
+            )
+            for name in plan.methods
+        }
+        for test in plan.tests
+        for criterion in plan.report
+    }
+    return Experiment(samples, write_report(samples, plan.seeds, plan.output), plan.output, len(missing))
