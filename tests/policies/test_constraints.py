@@ -35,6 +35,8 @@ POLICIES = {
     **{name: Ensemble(["atc", "edd", random_rule(2)], name, [2, 1, 1]) for name in ("sum", "vote", "collaboration")},
     **{f"{mode} selector": Selector(["edd", "lpt", "atc"], ByRush(), mode, 3) for mode in ("repeated", "static")},
     **{f"pretrained {name}": umdr.policy("pretrained", criterion=name) for name in TRAINED},
+    "rollout of collaboration": Rollout(Ensemble(["atc", "edd"], "collaboration"), 2),
+    "nested sums": Ensemble([Ensemble(["atc", "edd"]), "met"], "vote"),
     "python": Scripted(shortest_pair),
     "agent": Agent(erratic, gym.make("UnrelatedMachines-v0", **_EVERYTHING)),
 }

@@ -12,6 +12,7 @@ from tests.helpers import DATA, ROOT, needs_data
 from umdr.search import experiment
 from umdr.search.experiments.plan import read_plan
 from umdr.search.experiments.report import holm, latex, markdown
+from umdr.search.gp.steady_state import SteadyState
 
 TEXT = """
 seeds = 8
@@ -122,3 +123,21 @@ def test_the_thesis_experiments_are_valid(path, tmp_path):
     if path.stem == "manual-rules":
         scores = experiment(path, data=DATA / "thesis", output=tmp_path, workers=1).scores
         assert scores["validation", "twt"]["EDD"] == pytest.approx([14.50], abs=0.005)
+
+
+def test_ctrl_c_stores_no_run_that_was_cut_short(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(SteadyState, "step", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        experiment(written(tmp_path), workers=1)
+    assert len(stored(tmp_path)) == 2
+
+
+def test_the_pretrained_policy_is_that_of_the_criterion(tmp_path):
+    text = 'criterion = "ft"\nsets.test = { generate = 9, seed = 1 }\nmethods.own = "pretrained"'
+    found = experiment(written(tmp_path, text)).scores["test", "ft"]["own"]
+    assert found == pytest.approx(
+        umdr.evaluate(umdr.policy("pretrained", criterion="ft"), umdr.generate(9, 1), "ft").sum()
+    )

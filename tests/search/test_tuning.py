@@ -53,3 +53,14 @@ def test_processes_share_a_study_and_a_killed_one_resumes(tmp_path):
     assert umdr.policy(tmp_path / "tuned.json") == result.policy
     with pytest.raises(ValueError, match="other instances"):
         tune("atc", TRAIN, storage=journal, name=result.study.study_name)
+
+
+def test_another_function_gets_another_study(tmp_path):
+    for name in "edd", "mon":
+        assert tune(lambda _: name, TRAIN[:2], trials=1, storage=tmp_path / "study.log").policy == umdr.policy(name)
+
+
+def test_a_job_shops_front_has_means():
+    shops = [umdr.JobShop.classic(0.8, jobs=200, warmup=0)] * 3
+    front = tune("atcs", shops, ["ft", "twt"], trials=1).front
+    assert front.scores[0, 0] == pytest.approx(umdr.evaluate("atcs", shops).mean())

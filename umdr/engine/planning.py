@@ -73,8 +73,9 @@ def seal(shops: Shops) -> None:
         while shop.tail > shop.head and shops.queue[shop.tail - 1] >= shop.released:
             shop.tail -= 1
         shop.releases_at += shop.jobs - shop.released  # So that the next release reads as the closing `inf`.
-        shop.admitted = shop.visible = shop.released
-        shop.horizon_jobs, shop.horizon_share, shop.looks_ahead, shop.may_commit = 0, 0.0, 0, 0
+        # Unreleased jobs that already have a machine have moved the queue along.
+        shop.visible, shop.admitted = shop.released, shop.released if shop.links else shop.tail - shop.slot_at
+        shop.horizon_jobs, shop.horizon_share, shop.may_commit = 0, 0.0, 0
         shop.left, shop.is_live, shop.first_pending = (shop.tail - shop.head) * (shop.left > 0), False, -1
         shop.next_release = shop.next_unblocking = inf
         for place in range(shop.head, shop.tail if shop.links else 0):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from umdr.engine.decision import Choice, Decision, rankable_array
+from umdr.engine.horizon import Horizon
 from umdr.engine.planning import advance_all, carry_out_each, follow, outlooks
 from umdr.engine.running import run
 from umdr.engine.scoring import scores
@@ -15,6 +16,7 @@ from umdr.engine.threads import checkpoint
 from umdr.engine.voting import compile_vote
 from umdr.expressions.compiling import Code
 from umdr.expressions.language import Expression
+from umdr.policies.base import Policy
 from umdr.policies.group import Group
 from umdr.policies.loading import PolicyLike
 from umdr.policies.rule import Rule
@@ -45,17 +47,29 @@ class Ensemble(Group):
         if len(weights) != len(self.members) or not any(weights):
             raise ValueError(f"confidences must be {len(self.members)} numbers, one for each member, and not all 0")
         self._set(combine=one_of("way to combine", combine, COMBINATIONS), confidences=weights)
+        if any(getattr(member, "_options", {}).get("reserve") for member in self.members):
+            raise ValueError("put the look-ahead around the ensemble: LookAhead(Ensemble(...), reserve=True)")
         if self.combine == "collaboration":
             if self._needs:
                 raise ValueError("collaboration simulates only the released jobs, so its members may not look ahead")
             self._set(_effort=10 * self._effort)
         else:
-            are_rules = all(isinstance(member, Rule) and not member._remember for member in self.members)
+            are_rules = len(self._rules) == len(self.members)
             self._set(_is_compiled=are_rules, _can_pause=are_rules)
 
     @cached_property
     def _rules(self) -> list[Rule]:
-        return [member._plain() for member in self.members if isinstance(member, Rule)]
+        """The members that are rules, or sums of rules, and remember nothing."""
+        found = [
+            own._sum if isinstance(own, Ensemble) and own._can_pause and own.combine == "sum" else own
+            for own in self.members
+        ]
+        return [own._plain() for own in found if isinstance(own, Rule) and not own._remember]
+
+    def _widened(self, horizon: Horizon) -> Policy:
+        if self.combine == "collaboration":
+            raise ValueError("collaboration simulates only the released jobs, so it cannot look ahead")
+        return super()._widened(horizon)
 
     def _total(self, expressions: list[Expression]) -> Expression:
         terms = [

@@ -89,8 +89,9 @@ class Rule(BuiltIn):
 
     def _plain(self) -> "Rule":
         """With its scale written out in its expressions."""
-        scale = self.scale
-        return self if scale is None else self._rewritten(lambda expression: rescaled(expression, *scale), None)
+        if (scale := self.scale) and "_rescaled" not in self.__dict__:
+            self._set(_rescaled=self._rewritten(lambda expression: rescaled(expression, *scale), None))
+        return self.__dict__.get("_rescaled", self)
 
     def simplified(self) -> "Rule":
         """A rule that makes all the same decisions, without the operations that do nothing."""

@@ -115,6 +115,8 @@ class JobShop:
             number("a share of the mix", own)
             for own in ((self.rates or [1] * max(len(self.routes), 1)) if mix is None else mix)
         ]
+        if len(shares) != max(len(self.routes), 1):
+            raise ValueError(f"the mix must have a share for each of the {max(len(self.routes), 1)} routes")
         factor = positive("utilisation", utilisation) / positive("the work of the mix", self.loads(shares).max())
         return self.replace(rates=[factor * share for share in shares])
 

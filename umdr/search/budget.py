@@ -3,11 +3,14 @@
 import contextlib
 import math
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from umdr.engine.jit import work_clock
-from umdr.engine.threads import OutOfTime, deadline
+from umdr.engine.threads import OutOfTime, checkpoint, deadline
 from umdr.problem.arguments import positive, whole_number
+
+_is_nested: ContextVar[bool] = ContextVar("is_nested", default=False)
 
 
 class Budget:
@@ -52,19 +55,27 @@ class Budget:
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
-        """Ends its block quietly when time is up or at Ctrl-C, so that the best result so far is kept."""
+        """Ends its block quietly when time is up or at Ctrl-C, so that the best result so far is kept.
+
+        Within another budget, Ctrl-C and that one's limit are passed on: a search that was cut short is no result.
+        """
         if self._shows_progress:
             from tqdm import tqdm
 
             self._bar = tqdm(total=1.0, bar_format="{percentage:3.0f}%|{bar:30}| {elapsed}<{remaining} {desc}")
+        was_nested, token = _is_nested.get(), _is_nested.set(True)
         try:
             with deadline(self.moment(1.0)):
                 yield
         except OutOfTime:
-            pass
+            if was_nested:
+                checkpoint()
         except KeyboardInterrupt:
             self.interrupted = True
+            if was_nested:
+                raise
         finally:
+            _is_nested.reset(token)
             if self._bar is not None:
                 self._bar.close()
 

@@ -88,13 +88,11 @@ def ensemble(
         nonlocal spent
         limits: Any = time_limit and 0.95 * time_limit / count, evaluations and max(1, evaluations // count)
         result = evolve([cases[k] for k in which], mix, seed + spent, limits[0], limits[1], preset, timing, threads)
-        if result.interrupted:
-            raise KeyboardInterrupt
         spent += result.history[-1].evaluations
         return result.policy
 
     if pool is not None:
-        whole = pool if isinstance(pool, Ensemble) else Ensemble(checked_policies(pool, cases), combine)
+        whole = pool if isinstance(pool, Ensemble) else Ensemble(checked_policies(pool, cases, mix), combine)
         if count > len(whole.members) and (size or method == "sec"):
             raise ValueError(f"a pool of {len(whole.members)} is too small for an ensemble of {count}")
         return _from_pool(

@@ -94,7 +94,7 @@ def evolve(
     )
     if checkpoint is None:
         return run(search, task, budget)
-    name = fingerprint(task.instances, settings, search.size, method, surrogate, getattr(fitness, "__qualname__", None))
+    name = fingerprint(task.instances, settings, search.size, method, surrogate, fitness)
     return run(search, task, budget, Checkpoint(checkpoint, name))
 
 

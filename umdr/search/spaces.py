@@ -8,11 +8,13 @@ from umdr.policies import LookAhead, Policy, Rollout, Rule, loading
 from umdr.policies.ensemble import COMBINATIONS
 from umdr.policies.manual import SHARES, ManualRule
 from umdr.problem.criteria import Objective
+from umdr.problem.jobshop import as_shops
 from umdr.search.combining import CONSTRUCTIONS
 from umdr.search.ensembles import ensemble
 from umdr.search.evolving import evolve
 from umdr.search.selectors import selector
 
+NAMES = ("gp", "ensemble", "selector", "look-ahead", "rollout")
 _POOL = ("atc", "covert", "edd", "mon", "ms", "min-min", "sufferage", "wspt", "met", "mct")
 
 
@@ -136,6 +138,8 @@ def space_of(given: Any, context: Context) -> Space:
         "rollout": Space(_rollout, {"jobs": 3}),
     }
     if isinstance(given, str) and given.lower() in named:
+        if given.lower() != "gp" and as_shops(context.instances):
+            raise ValueError(f"the space {given} is for unrelated machines, not for a job shop")
         return named[given.lower()]
     rule = loading.policy(given)
     space = (

@@ -18,7 +18,7 @@ from umdr.problem.jobshop import as_shops
 from umdr.search.budget import Budget
 from umdr.search.checkpoints import fingerprint
 from umdr.search.front import Front
-from umdr.search.spaces import Context, space_of
+from umdr.search.spaces import NAMES, Context, space_of
 
 DEFAULT_TRIALS, _STAGES, _SURE = 50, 4, 2.0
 
@@ -64,6 +64,8 @@ def tune(
     cases, seed = as_shops(instances) or as_instances(instances), whole_number("seed", seed, 0)
     if whole_number("processes", processes) > 1 and storage is None:
         raise ValueError("several processes need a storage to share")
+    mix = {criterion: 1.0} if isinstance(criterion, str) else criterion if isinstance(criterion, dict) else None
+    base = base and checked_policies(base, [], mix)[0]
     budget = Budget(time_limit, DEFAULT_TRIALS if time_limit is None and trials is None else trials, progress)
     context = Context(
         cases,
@@ -71,12 +73,17 @@ def tune(
         seed,
         max(1, worker_count(workers) // processes),
         base,
-        pool and checked_policies(pool, []),
+        pool and checked_policies(pool, [], mix),
         evaluations,
     )
     tuner = _Tuner(space, context, storage, name)
     with _quiet():
-        study = tuner.open()
+        from sqlalchemy.exc import SQLAlchemyError
+
+        try:
+            study = tuner.open()
+        except SQLAlchemyError as error:
+            raise OSError(f"the storage cannot be opened: {str(error).splitlines()[0]}") from None
         with budget.running():
             if processes > 1:
                 from joblib import Parallel, delayed
@@ -113,15 +120,14 @@ class _Tuner:
         self.space, self.storage, cases = space_of(space, context), storage, list(context.instances)
         given: Any = context.criterion
         self.criteria: list[str] = list(given) if isinstance(given, list | tuple) else []
-        identity = getattr(space, "__qualname__", None) or (
-            space if self.space.learns or space in ("rollout", "look-ahead") else checked_policies(space, [])
-        )
+        is_named = callable(space) or str(space).lower() in NAMES
+        identity = space if is_named else checked_policies(space, [])
         self.problem = fingerprint(
             identity,
             cases,
             context.criterion,
             context.seed,
-            context.base and checked_policies(context.base, []),
+            context.base,
             context.pool,
             context.evaluations,
         )
@@ -192,6 +198,7 @@ class _Tuner:
         policy = self.policies[trial.number] = self.space.make(trial, given)
         if self.criteria:
             values = criteria_table([policy], self.checks, self.criteria, given.seed, workers=given.workers)[0]
+            values *= len(self.checks) if as_shops(self.checks) else 1  # Those are means already.
         else:
             for stage, part in enumerate(np.array_split(np.arange(len(self.checks)), min(_STAGES, len(self.checks)))):
                 if stage and not trial.user_attrs.get("default") and trial.should_prune():

@@ -12,8 +12,9 @@ from umdr.files.documents import naming
 from umdr.files.reading import read_all
 from umdr.policies import Ensemble, Policy, loading
 from umdr.problem.arguments import one_of, whole_number
+from umdr.problem.criteria import mix_of
 from umdr.problem.generator import generate
-from umdr.problem.jobshop import JobShop, as_shops
+from umdr.problem.jobshop import JobShop, as_shops, weights_of
 from umdr.search.ensembles import ensemble
 from umdr.search.evolving import evolve
 from umdr.search.selectors import selector
@@ -67,15 +68,24 @@ def read_plan(path: Path, data: Path | None) -> Plan:
             raise ValueError("every set is learnt from; add one to score on")
         seeds = content.get("seeds", 1)
         seeds = seeds if isinstance(seeds, list) else range(whole_number("seeds", seeds, 1, MAX_RUNS // len(methods)))
+        whole_number("the number of seeds", len(seeds))
+        report = _listed(content.get("report") or goal)
+        for test in tests:  # Now, and not after an hour of training.
+            for name in report:
+                weights_of(name) if as_shops(sets[test]) else mix_of(name, sets[test])
         return Plan(
             list(dict.fromkeys(whole_number("a seed", seed, 0) for seed in seeds)),
-            _listed(content.get("report") or goal),
+            report,
             one_of("timing", content.get("timing", "real"), ("real", "thesis")),
             sets,
             tests,
             methods,
             path.parent / content["output"] if "output" in content else path.with_name(f"{path.stem}-results"),
         )
+
+
+def _mix(criterion: Any) -> dict[str, float]:
+    return dict(criterion) if isinstance(criterion, dict) else dict.fromkeys(_listed(criterion), 1.0)
 
 
 def _listed(given: Any) -> list[Any]:
@@ -96,14 +106,14 @@ def _set(name: str, given: Any, folder: Path) -> list[Any]:
         return ([JobShop.classic(**options)] if path == "jobshop" else read_all(folder / path, **options)) * copies
 
 
-def _policies(given: Any, folder: Path) -> list[Policy]:
+def _policies(given: Any, folder: Path, criterion: Any) -> list[Policy]:
     """Names, files, or patterns such as `rules/ind*.txt`, whose files come in the order of their numbers."""
     found: list[Any] = []
     for text in _listed(given):
         base = Path(Path(text).anchor) if Path(text).is_absolute() else folder
         files = base.glob(str(Path(text).relative_to(Path(text).anchor)))
         found += sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file))) or [text]
-    return [loading.policy(own) for own in found]
+    return [loading.policy_for(own, _mix(criterion)) for own in found]
 
 
 def _method(name: str, given: Any, goal: Any, folder: Path, sets: dict[str, list[Any]]) -> Method:
@@ -115,10 +125,12 @@ def _method(name: str, given: Any, goal: Any, folder: Path, sets: dict[str, list
             fields.pop("shrink", None),
         )
         if "policy" in fields:
-            return Method("policy", criterion, {}, policy=_fixed(fields, folder))
+            return Method("policy", criterion, {}, policy=_fixed(fields, folder, criterion))
         if len(fields) != 1:
             raise ValueError(f"expected one of policy, {', '.join(SEARCHES)}; found {', '.join(fields) or 'none'}")
         ((kind, options),) = fields.items()
+        if not isinstance(options, dict):
+            raise ValueError(f"{kind} takes a table of options, such as {kind} = {{}}")
         known = inspect.signature(SEARCHES[one_of("kind of method", kind, SEARCHES)]).parameters
         options = {
             one_of(f"option of {kind}", key, (own for own in known if own not in _FIXED)): value
@@ -128,14 +140,14 @@ def _method(name: str, given: Any, goal: Any, folder: Path, sets: dict[str, list
             if used not in sets:
                 raise ValueError(f"there is no set {used!r} to learn from")
         if "pool" in options:
-            options["pool"] = _policies(options["pool"], folder)
+            options["pool"] = _policies(options["pool"], folder, criterion)
         return Method(kind.lower(), criterion, options, None if kind == "solve" else train, shrink)
 
 
-def _fixed(fields: dict[str, Any], folder: Path) -> Policy:
+def _fixed(fields: dict[str, Any], folder: Path, criterion: Any) -> Policy:
     """The other fields are a named policy's parameters, or those of an ensemble of several."""
     given = fields.pop("policy")
     if isinstance(given, str) and fields and "combine" not in fields:
         return loading.policy(given, **fields)
-    members = _policies(given, folder)
+    members = _policies(given, folder, criterion)
     return Ensemble(members, **fields) if fields or len(members) > 1 else members[0]
