@@ -23,12 +23,13 @@ def solved(limit, method):
 
 
 def evolved(seed=0, time_limit=15, **options):
-    return umdr.evolve(umdr.generate(1200, 100 + seed), "twt", seed, time_limit, **options).policy
+    return umdr.evolve(umdr.generate(2400, 100 + seed), "twt", seed, time_limit, **options).policy
 
 
 if __name__ == "__main__":
     rules = [evolved(seed, 40, look_ahead=10) for seed in range(3)]
     ahead = sorted(rules, key=lambda rule: point(rule)[1])[1]
+    umdr.dispatch(VALIDATION[0], Rollout(ahead))
     print(
         "look-ahead, real and thesis timing:",
         np.round([[point(r, t)[1] for r in rules] for t in ("real", "thesis")], 3),
