@@ -52,4 +52,5 @@ if __name__ == "__main__":
     figure = umdr.plots.curves(
         {name: np.transpose(own) for name, own in lines.items()}, "seconds for all 60", "total Twt", True
     )
+    figure.axes[0].set_ylim(9, 14)
     figure.savefig(Path(__file__).parents[1] / "docs" / "static.png")

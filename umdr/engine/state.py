@@ -18,9 +18,14 @@ from umdr.problem.criteria import CRITERIA
 Records = NDArray[Any]
 
 
-def record(floats: str = "", ints: str = "", **others: Any) -> np.dtype[Any]:
-    fields = [(name, np.float64) for name in floats.split()] + [(name, np.int64) for name in ints.split()]
-    return np.dtype(fields + list(others.items()), align=True)
+def record(
+    floats: str = "", ints: str = "", rare_floats: str = "", rare_ints: str = "", **others: Any
+) -> np.dtype[Any]:
+    """Rarely used fields come last, so that the others share cache lines."""
+    groups = (floats, np.float64), (ints, np.int64), (rare_floats, np.float64), (rare_ints, np.int64)
+    return np.dtype(
+        [(name, kind) for names, kind in groups for name in names.split()] + list(others.items()), align=True
+    )
 
 
 def word(kind: np.dtype[Any], field: str) -> int:
@@ -31,28 +36,27 @@ def word(kind: np.dtype[Any], field: str) -> int:
 
 SHOP = record(
     floats="clock next_release chosen_value "
-    "first_release horizon_share noise next_event next_unblocking "
-    "cutoff owed "  # A run with a cutoff stops once its score, with the least that is still owed, reaches it.
-    "was_late lateness tardiness "  # Of an iterative rule's previous pass, whose ends stay in the slots.
-    "memory",  # The one number that a rule may carry from decision to decision.
-    ints="jobs machines job_at times_at times_size releases_at machine_at slot_at "
+    "cutoff",  # A run with one stops once its score, with the least that is still `owed`, reaches it.
+    ints="chosen_job chosen_machine "  # What a compiled policy decided; the job is -1 to wait.
+    "machines job_at times_at releases_at machine_at slot_at "
     "head tail "  # The waiting jobs are queue[head:tail], in release order.
     "shown "  # How many of them the policy sees: at most `window`.
-    "window released left "
-    "horizon_jobs may_commit visible "  # Jobs before `visible` are inside the horizon.
-    "looks_ahead admitted "  # The same for the widest horizon that the shop has had.
+    "window released left features "
+    "looks_ahead admitted "  # Jobs before `admitted` have been inside the widest horizon that the shop has had.
     "reserves "  # A rule's winner that is not released gets its machine at once.
-    "passes "
     "pause_at "  # A rule's run stops at the first decision with this many jobs released, if it is not 0.
     "waits "  # The last decision was to wait.
     "just_taken "  # The machine that the last decision made busy, or -1 if anything has happened since.
     "restricted "  # Some job may not run on some machine.
     "first_term term_stop "  # The part of `scoring.TERMS` that the objective needs.
-    "features seed families links link_at first_pending "
-    "is_live "  # Events are told to it, and not simulated.
     "stalls "  # Waits in a row with no job running.
-    "shifts sleeps "  # The two parts of thesis timing.
-    "chosen_job chosen_machine",  # What a compiled policy decided; the job is -1 to wait.
+    "shifts sleeps",  # The two parts of thesis timing.
+    rare_floats="first_release horizon_share noise next_event next_unblocking owed "
+    "was_late lateness tardiness "  # Of an iterative rule's previous pass, whose ends stay in the slots.
+    "memory",  # The one number that a rule may carry from decision to decision.
+    rare_ints="jobs times_size passes seed families links link_at first_pending "
+    "horizon_jobs may_commit visible "  # Jobs before `visible` are inside the horizon.
+    "is_live",  # Events are told to it, and not simulated.
     totals=(np.float64, len(CRITERIA)),  # Each criterion over the jobs started so far.
     mix=(np.float64, len(CRITERIA)),  # The objective: each criterion's weight,
     scale=(np.float64, len(CRITERIA)),  # and that over its divisor.
@@ -67,12 +71,13 @@ MACHINE = record(
 # Once a job has a machine, `competed_at` is when that was decided.
 SLOT = record(floats="start end competed_at", ints="machine order")
 JOB = record(
-    floats="release due weight earliness_weight completion_weight pmin pavg "
-    "unit wunit "  # The means of `pavg` and of weight over the jobs up to this one.
+    floats="release due weight pmin pavg shown_due",  # The last is finite, because rules do arithmetic on it.
+    ints="fastest family",
+    rare_floats="unit wunit "  # The means of `pavg` and of weight over the jobs up to this one.
     # Over the same jobs, sums of 1, `pavg`, weight, `pmin`, being due within `pavg`, and time allowed.
     "count time_sum weight_sum load rushed allowance allowance_squared "
-    "shown_due",  # Finite, because rules do arithmetic on it.
-    ints="fastest index family",
+    "earliness_weight completion_weight",
+    rare_ints="index",
 )
 LINK = record(
     floats="released weight lead "  # Of a job's released successors.

@@ -13,8 +13,8 @@ from umdr.envs.settings import Settings
 from umdr.problem.arguments import Ints, whole_number
 from umdr.problem.criteria import Objective
 
-# Episodes are prepared about this many job-machine pairs at a time, which spreads the cost of Python.
-_PAIRS_IN_STOCK = 300_000
+# Episodes are prepared about this many job-machine pairs at a time, which spreads Python's cost and fits the cache.
+_PAIRS_IN_STOCK = 25_000
 
 
 class UnrelatedMachinesVectorEnv(VectorEnv[Observations, Any, Any]):

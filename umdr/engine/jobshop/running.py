@@ -6,14 +6,15 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from umdr.engine.interpreter import WORST, register_size, value_of
+from umdr.engine.interpreter import WORST, rankable, register_size, value_of
 from umdr.engine.jit import inline, item, kernel
 from umdr.engine.jobshop.floor import Floor
 from umdr.engine.jobshop.steps import add_costs, advance, carry_out, is_legal, may_wait, waiting_lot
 from umdr.engine.jobshop.terminals import LANGUAGE, evaluate
-from umdr.engine.simd import LANES
+from umdr.engine.simd import LANES, bits, load, splat
 from umdr.engine.threads import checkpoint
 from umdr.expressions.compiling import Code, Section, assemble, register_count
 from umdr.expressions.language import Expression
@@ -33,6 +34,18 @@ def registers_for(code: Code, rows: int) -> Floats:
 
 
 @inline
+def _lowest(registers: Floats, at: int, count: int, sign: float) -> int:
+    """The first of the lowest of up to 64 values. A branch on each would be a coin toss."""
+    lowest, found = inf, 0
+    for x in range(count):
+        value = item(registers, at + x) * sign
+        lowest = min(lowest, value if abs(value) < WORST else WORST)
+    for x in range(0, count, LANES):
+        found |= bits(rankable(load(registers, at + x) * splat(sign)) == splat(lowest)) << x
+    return trailing_zeros(found)
+
+
+@inline
 def _choice(floor: Floor, run: Any, code: Code, registers: Floats, batch: int, is_fresh: bool) -> int:
     """The best job whose family has `batch` waiting, or -1. A tie goes to the first in the queue."""
     count = item(floor.group, run.group).waiting
@@ -40,6 +53,8 @@ def _choice(floor: Floor, run: Any, code: Code, registers: Floats, batch: int, i
     if count > 1 and is_fresh:
         evaluate(floor, run, code, registers, count, width)
     result, best, lowest = item(code, len(code) - 1), -1, inf
+    if len(floor.family) == 1 and count <= 64:
+        return _lowest(registers, result.out * register_size(width, 1), count, result.value) if count > 1 else 0
     at, sign, may_refuse = result.out * register_size(width, 1), result.value, len(floor.family) > 1
     for x in range(count):
         value = item(registers, at + x) * sign

@@ -19,13 +19,16 @@ def _whole(state: Any, least: int, most: int) -> int:
 def _draw_route(floor: Floor, run: Any, first: int, state: Any) -> None:
     """Distinct groups in random order, by drawing again on a repeat."""
     count, groups, total = _whole(state, run.least_steps, run.most_steps), len(floor.queue), 0.0
+    seen = 0  # A bit a group, which spares a search among up to 64.
     for left in range(1, count + 1):
         step, is_new = item(floor.step, first + count - left), False
         while not is_new:
-            state, is_new = chance.mixed(state, 0), True
+            state = chance.mixed(state, 0)
             step.group = _whole(state, 0, groups - 1)
-            for later in range(first + count - left + 1, first + count):
+            is_new = groups > 64 or not seen >> step.group & 1
+            for later in range(first + count - left + 1, first + count if groups > 64 else 0):
                 is_new &= item(floor.step, later).group != step.group
+        seen |= 1 << (step.group & 63)
         state = chance.mixed(state, 0)
         step.time = _whole(state, run.least_time, run.most_time)
         total += step.time
@@ -97,7 +100,7 @@ def add_costs(run: Any, lot: Any, totals: Any) -> None:
 @inline
 def _note_ends(floor: Floor, group: Any) -> None:
     ends = 0.0
-    for i in range(group.first_machine, group.first_machine + group.machines):
+    for i in range(group.first_machine, group.first_machine + group.machines * (group.idle < group.machines)):
         ends += item(floor.until, i) if item(floor.until, i) < inf else 0.0
     group.ends, group.running = ends, group.machines - group.idle
 
