@@ -195,3 +195,12 @@ def test_the_commands_take_job_shops(capsys, tmp_path):
 def test_the_fabs_published_arrivals_give_its_published_load():
     fab = umdr.read(DATA / "fab" / "fab4r.txt", rates=[4.5 / 1440, 10.5 / 1440])
     assert (list(map(len, fab.routes)), round(fab.loads().max(), 3)) == ([92, 19], 0.938)
+
+
+def test_a_rule_that_starves_a_job_is_stopped():
+    """The rare route would take 45,000 arrivals to fill its batch."""
+    shop = umdr.JobShop([("oven",)], [[(0, 1, 0, 90)], [(0, 1)]], [1e-3, 0.5], jobs=5000, warmup=0, most_in_shop=100)
+    assert umdr.evaluate([umdr.Rule("PT", batch=90), "spt"], shop)[:, 0].tolist() == [
+        np.inf,
+        pytest.approx(1.5, abs=0.1),
+    ]

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import umdr
 from tests.helpers import play
+from umdr.policies import Selector
 from umdr.policies.c45 import C45, best_cut, expected_errors
 
 STREAMS = umdr.generate(12, 1, jobs=300, machines=3, phases=4)
@@ -46,14 +48,16 @@ def test_pruning_by_hand():
 @pytest.mark.parametrize("mode", ["repeated", "once", "static"])
 def test_a_selector_learns_and_saves(classifier, mode, tmp_path):
     built = umdr.search.selector(STREAMS, pool=POOL, classifier=classifier, mode=mode, neighbours=5)
-    assert built.score <= 1.03 * umdr.evaluate(POOL, STREAMS).sum(axis=1).min()
+    assert built.score <= umdr.evaluate(POOL, STREAMS).sum(axis=1).min() + 1e-9
     built.policy.save(tmp_path / "selector.json")
     assert umdr.evaluate(tmp_path / "selector.json", STREAMS).sum() == pytest.approx(built.score)
     assert play(built.policy, STREAMS[0], conditions="static")[0] == umdr.dispatch(STREAMS[0], built.policy)
 
 
 def test_any_classifier_plugs_in_and_its_choices_are_drawn(tmp_path):
-    found = umdr.search.selector(STREAMS, pool=POOL, classifier=GaussianNB(), neighbours=1).policy
+    features = np.random.default_rng(0).random((40, len(Selector.FEATURES))) * (np.arange(10) == 8)
+    found = Selector(POOL, DecisionTreeClassifier().fit(features, np.arange(40) % 4))
+    assert umdr.search.selector(STREAMS, pool=POOL, classifier=GaussianNB()).policy.members == found.members
     assert len(found.plot(STREAMS[0]).axes[0].patches) == len(found.timeline(STREAMS[0])) - 1 > 1
     with pytest.raises(TypeError, match="cannot be saved"):
         found.save(tmp_path / "selector.json")

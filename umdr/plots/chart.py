@@ -44,7 +44,7 @@ def gantt(schedule: Schedule | Bars, title: str = "", size: tuple[float, float] 
         )
     which = bars.setup_end > bars.start
     # Among thousands of jobs, set-ups at full height would hide which are late.
-    low = -0.38 if np.median(inches) > 0.04 else 0.24
+    low = 0.24 if len(inches) and np.median(inches) < 0.04 else -0.38
     _boxes(axes, bars.machine[which], bars.start[which], bars.setup_end[which], "set-up", low, fc=SETUP, lw=0)
     row, start, end = bars.stops_in_view.T
     _boxes(axes, row, start, end, "downtime", fc=DOWN, ec="#999999", lw=0, hatch="////")

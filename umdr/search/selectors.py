@@ -59,14 +59,14 @@ def selector(
             raise TypeError('only rules and their sums and votes can be chosen during a run; use mode="static"')
         features, costs = _examples(copy(shops), members, members[default], every, mode == "repeated", threads)
     count = whole_number("neighbours", round(3 * len(costs) ** 0.5) if neighbours is None else neighbours)
-    found = Selector(
-        members,
-        classifiers.fitted(classifier, features, _labels(features, costs, count, default)),
-        mode,
-        every,
-        default,
-    )
-    return Built(found, float(measure([found], shops, threads).sum()), costs.size)
+    labels = _labels(features, costs, count, default)
+    found = Selector(members, classifiers.fitted(classifier, features, labels), mode, every, default)
+    score, alone = float(measure([found], shops, threads).sum()), float(whole[default].sum())
+    if score > alone:  # What it has learnt does harm, so the default stays in charge.
+        found = Selector(
+            members, classifiers.fitted("c45", features, np.full(len(labels), default)), mode, every, default
+        )
+    return Built(found, min(score, alone), costs.size)
 
 
 def _examples(

@@ -141,7 +141,8 @@ def advance(floor: Floor, run: Any) -> bool:
             if item(floor.until, i) == now:
                 _complete(floor, run, i)
         if run.next_arrival == now:
-            run.exploded = run.spare == 0
+            # A rule that starves a job would otherwise run for ever.
+            run.exploded = run.spare == 0 or run.arrived > 5 * run.jobs + 10 * len(floor.lot)
             if not run.exploded:
                 _enqueue(floor, run, new_lot(floor, run))
     while not item(floor.group, run.first_marked).is_marked:
