@@ -44,13 +44,13 @@ def offspring():
 
 
 def fab():
-    """mean weighted tardiness on 4 unseen seeds of six years; the rule has 4 minutes on the first scenario"""
+    """mean weighted tardiness on 4 unseen seeds of six years; the rule has 8 minutes on the first scenario"""
     plain, shops = umdr.read(DATA / "fab" / "fab4r.txt"), {}
     for load, share in (0.938, 0.3), (0.85, 0.3), (0.85, 0.7), (0.938, 0.7):
         shop = plain.loaded(load, [share, 1 - share])
         year = int(sum(shop.rates) * 365 * 1440)
         shops[f"{load:.1%}, {share * 100:.0f}/{100 - share * 100:.0f}"] = shop.replace(jobs=6 * year, warmup=year)
-    rule = umdr.evolve(next(iter(shops.values())), "twt", time_limit=240).policy
+    rule = umdr.evolve(next(iter(shops.values())), "twt", time_limit=480).policy
     grid = [
         umdr.policy("atcs", k1=a, k2=b, batch=k)
         for a, b, k in itertools.product((0.01, 1, 5, 100), (0.01, 0.5), (1, 3, 5))
