@@ -151,8 +151,8 @@ def _print_gain(schedule: "umdr.Schedule", options: argparse.Namespace) -> None:
     from umdr.problem.criteria import mix_of
 
     instance = schedule.instance
-    if schedule.seed is None and (instance.noise or instance.mtbf is not None):
-        instance = instance.replace(noise=0.0, mtbf=None, mttr=None)  # As the schedule was made.
+    if schedule.seed is None:
+        instance = instance.as_estimated()  # As the schedule was made.
     best = best_manual_rule(instance, options.criterion, options.seed, _SECONDS_FOR_RULES)
     own = schedule.score(options.criterion)
     if not best.tried:

@@ -8,6 +8,7 @@ import numpy as np
 from umdr.engine.horizon import Horizon
 from umdr.engine.jit import inline, kernel
 from umdr.engine.machines import time_on
+from umdr.engine.profiling import newest_jobs
 from umdr.engine.scoring import add_job, give_up_if_beaten, least_cost, weighted
 from umdr.engine.state import Shops, take
 from umdr.engine.steps import advance, carry_out, narrow
@@ -86,7 +87,7 @@ def outlooks(shops: Shops, which: Any) -> Shops:
     """Beliefs that know no future: only the waiting jobs count, normalised by the jobs released so far."""
     copies = beliefs(shops, which)
     shop = copies.shop
-    newest = copies.job[shop["job_at"] + shop["released"] - 1]
+    newest = newest_jobs(copies, slice(None))
     shop["totals"] = 0
     for name in (name for name in CRITERIA if shop["mix"][0, POSITION[name]]):
         divisor = CRITERIA[name].divisor(

@@ -63,6 +63,11 @@ def content_of(document: Any, kind: str) -> dict[str, Any]:
     return document
 
 
+def load_document(path: PathLike, kind: str) -> dict[str, Any]:
+    """What `save_document` wrote."""
+    return content_of(parse_json(read_bytes(Path(path), MAX_FILE_BYTES)), kind)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     if (size := path.stat().st_size) > limit:
         raise ValueError(f"{path.name} has {size / 1e6:,.0f} MB, which is past the limit of {limit / 1e6:,.0f} MB")

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.engine.decision import Choice, Decision, proceed
+from umdr.engine.decision import Choice, Decision, proceed, rankable_array
 from umdr.engine.packing import pack
 from umdr.policies.dispatching import checked_policies
 from umdr.policies.loading import PolicyLike
 from umdr.problem.arguments import Floats, Ints, number
+from umdr.problem.constraints import Labels
 from umdr.problem.criteria import Objective, mix_of
 from umdr.problem.instance import Instance
 
@@ -32,9 +33,7 @@ class Explanation:
     def __str__(self) -> str:
         jobs, machines, _ = self.instance.names().values()
         allowed = self.instance.processing[self.jobs] < np.inf
-        picks = np.where(
-            allowed, np.nan_to_num(self.machine_values, nan=1e308, posinf=1e308, neginf=1e308), np.inf
-        ).argmin(axis=1)
+        picks = np.where(allowed, rankable_array(self.machine_values), np.inf).argmin(axis=1)
         values = self.job_values[np.arange(len(picks)), picks]
         outcome = "waits" if self.choice is None else f"gives {jobs[self.choice[0]]} to {machines[self.choice[1]]}"
         lines = [f"At {self.instance.moment(self.clock)} the policy {outcome}. Each job picks a machine; lowest wins."]
@@ -57,10 +56,11 @@ def explain(
     seed: int = 0,
 ) -> Explanation:
     """The decision of `dispatch` that starts `job`, or else the first one at or after `time`."""
-    (chosen,), time = checked_policies(policy, [instance], mix_of(criterion, [instance])), number("time", time)
-    labels = instance.replace(job_names=instance.names()["job_names"]).job_label
+    mix = mix_of(criterion, [instance])
+    (chosen,), time = checked_policies(policy, [instance], mix), number("time", time)
+    labels = Labels("job", instance.jobs, instance.names()["job_names"])
     wanted = None if job is None else labels.index(job, "explain")
-    shops, memory = pack([instance], mix_of(criterion, [instance]), seed=seed), {}  # type: ignore[var-annotated]
+    shops, memory = pack([instance], mix, seed=seed), {}  # type: ignore[var-annotated]
     chosen.horizon.apply(shops)
     running = proceed(shops, 0, False, 0, 0)
     while running:

@@ -1,7 +1,6 @@
 """What an instance can have beyond jobs and machines, as bits."""
 
 SETUPS, DOWNTIME, PRECEDENCE, UNCERTAINTY = 1, 2, 4, 8
-ALL = SETUPS | DOWNTIME | PRECEDENCE | UNCERTAINTY
 
 _NAMES = {SETUPS: "set-ups", DOWNTIME: "downtime", PRECEDENCE: "precedence", UNCERTAINTY: "uncertainty"}
 

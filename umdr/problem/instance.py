@@ -257,6 +257,10 @@ class Instance:
         own = {n: v for n, v in self.fields().items() if n == "weight" or v is not self.weight}
         return Instance(**own | changes)
 
+    def as_estimated(self) -> "Instance":
+        """Without noise and breakdowns."""
+        return self.replace(noise=0.0, mtbf=None, mttr=None) if self.features & features.UNCERTAINTY else self
+
     def select(self, jobs: Ints) -> "Instance":
         """These distinct jobs alone, in the same shop. Jobs without names are named by their old index."""
         changes = {name: values[jobs] for name in _PER_JOB if (values := getattr(self, name)) is not None}

@@ -9,13 +9,10 @@ from typing import Any
 import numpy as np
 
 from umdr.files.documents import (
-    MAX_FILE_BYTES,
     PathLike,
     check_writable,
-    content_of,
+    load_document,
     naming,
-    parse_json,
-    read_bytes,
     save_document,
 )
 from umdr.policies.base import BuiltIn
@@ -62,7 +59,7 @@ class Checkpoint:
         if not self.path.exists():
             return None
         with naming(self.path):
-            content = content_of(parse_json(read_bytes(self.path, MAX_FILE_BYTES)), "checkpoint")
+            content = load_document(self.path, "checkpoint")
             if content.get("run") != self.run:
                 raise ValueError("this checkpoint is from a run with other instances or settings; name another file")
         return content

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from umdr import plots
-from umdr.files.documents import MAX_FILE_BYTES, PathLike, content_of, naming, parse_json, read_bytes, save_document
+from umdr.files.documents import PathLike, load_document, naming, save_document
 from umdr.policies import Policy
 from umdr.policies.loading import from_description
 from umdr.problem.arguments import Floats, float_array, number, one_of
@@ -76,7 +75,7 @@ class Front:
     @staticmethod
     def load(path: PathLike) -> "Front":
         with naming(path):
-            content = content_of(parse_json(read_bytes(Path(path), MAX_FILE_BYTES)), "front")
+            content = load_document(path, "front")
             content["policies"] = list(map(from_description, content.get("policies", ())))
             return Front(**content)
 

@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from umdr.files.documents import content_of, parse_json, save_document
+from umdr.files.documents import load_document, save_document
 from umdr.policies.dispatching import criteria_table
 from umdr.search.checkpoints import fingerprint
 from umdr.search.ensembles import ensemble
@@ -88,7 +88,7 @@ class Store:
     def load(self, name: str, seed: int) -> Run | None:
         """`None` for a run that is missing or damaged."""
         with contextlib.suppress(FileNotFoundError, ValueError):
-            run = content_of(parse_json(self._path(name, seed).read_bytes()), "run")
+            run = load_document(self._path(name, seed), "run")
             return run if "scores" in run else None
         return None
 

@@ -20,7 +20,7 @@ COST = record(floats="release soonest due slope tardy early missed", ints="famil
 STATION = record(floats="ready price", ints="first_row setups_at window windows")
 GOAL = record(
     floats="constant setup cmax mut",  # The last three are the weights of these criteria.
-    ints="jobs machines families has_windows has_links peaks has_costs",
+    ints="families has_windows has_links peaks has_costs",
 )
 MOST_PEAKS = sum(criterion.worst for criterion in CRITERIA.values())
 NEVER = 1e30
@@ -40,9 +40,7 @@ class Model(NamedTuple):
 
 def model_of(instance: Instance, mix: Mapping[str, float]) -> tuple[Model, Shops]:
     """Random events are left out, so a schedule rests on the estimates."""
-    if instance.noise or instance.mtbf is not None:
-        instance = instance.replace(noise=0.0, mtbf=None, mttr=None)
-    shops = pack([instance], mix)
+    shops = pack([instance.as_estimated()], mix)
     shop, job = shops.shop[0], shops.job
     scale = {name: shop["scale"][POSITION[name]] for name in CRITERIA}
     goal, cost, peaks = np.zeros(1, GOAL), np.zeros(instance.jobs, COST), []
@@ -63,7 +61,7 @@ def model_of(instance: Instance, mix: Mapping[str, float]) -> tuple[Model, Shops
             else:
                 cost["slope"] += weight
                 goal["constant"] += 0 if date else weight @ job["release"]
-    goal["jobs"], goal["machines"], goal["families"] = instance.jobs, instance.machines, shop["families"]
+    goal["families"] = shop["families"]
     goal["setup"], goal["cmax"], goal["mut"] = scale["setup"], scale["cmax"], scale["mut"]
     goal["has_windows"], goal["has_links"] = instance.downtime is not None, instance.precedence is not None
     goal["peaks"] = len(peaks)
