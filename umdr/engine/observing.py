@@ -25,6 +25,7 @@ Observations = NDArray[np.float32]
 OBSERVE_ONLY = -1  # In place of an action, at an episode's start.
 # Jobs behind the window must cost too, or an agent that discounts learns to keep them there.
 _JOBS_COSTED = 1000
+_FLOAT32, _BOOL = np.dtype(np.float32), np.dtype(bool)  # To look them up at each step takes 3% of it.
 
 
 class Episode(Record):
@@ -59,10 +60,8 @@ class Observer:
     _kernel: ClassVar[Callable[..., int] | None] = None
 
     def __init__(self, layout: Layout, count: int) -> None:
-        self.layout = layout
-        self._spaces = _Spaces(
-            layout.program, layout.window, layout.machines, tuple(map(len, layout.features.values()))
-        )
+        counts = tuple(map(len, layout.features.values()))
+        self.layout, self._spaces = layout, _Spaces(layout.program, layout.window, layout.machines, counts)
         self._room = make_room(layout.program.registers, layout.machines, layout.window)
         self._set_episodes(Episode.zeros(count))
         self.runs[:], self.actions[:] = np.arange(count), OBSERVE_ONLY
@@ -70,10 +69,8 @@ class Observer:
     def _set_episodes(self, episodes: Records[Episode]) -> None:
         # Plain views are several times quicker to read and write than a record's fields.
         self._episodes, self._sizes = episodes, (len(episodes) * self.layout.size, len(episodes) * self.layout.actions)
-        self.runs, self.actions, self.rewards, self.costs = (
-            episodes[name] for name in ("run", "action", "reward", "cost")
-        )
-        self.were_masked, self.are_done = episodes["was_masked"], episodes["is_done"]
+        self.runs, self.actions, self.rewards = episodes["run"], episodes["action"], episodes["reward"]
+        self.costs, self.were_masked, self.are_done = episodes["cost"], episodes["was_masked"], episodes["is_done"]
 
     def __getstate__(self) -> tuple[Layout, Records[Episode]]:
         return self.layout, self._episodes
@@ -91,7 +88,7 @@ class Observer:
 
         Returns all observations and all masks, each in one flat array, and how many episodes have ended.
         """
-        observations, masks = np.zeros(self._sizes[0], np.float32), np.zeros(self._sizes[1], bool)
+        observations, masks = np.zeros(self._sizes[0], _FLOAT32), np.zeros(self._sizes[1], _BOOL)
         arguments = simulation.shops, self._episodes, self._spaces, self._room, moves, observations, masks
         if Observer._kernel is None:
             Observer._kernel = bound(_step, *arguments)
@@ -209,13 +206,12 @@ def _step(
             last += 1
         if count:
             width, row = padded(block, count), 0
+            size = register_size(width, span)
             evaluate(shops, spaces.program, block, width, span)
             for e in range(first, last):
                 shop, mask = shops.shop[episodes[e].run], masks[e * actions : (e + 1) * actions]
                 if shop.sight.shown:
-                    _write(
-                        shops, shop, spaces, block.registers, row, register_size(width, span), out[e * values :], mask
-                    )
+                    _write(shops, shop, spaces, block.registers, row, size, out[e * values :], mask)
                 row += shop.sight.shown
         first = last
     return ended

@@ -1,6 +1,7 @@
 """The decorators for all compiled code."""
 
 import contextlib
+import hashlib
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TypeVar
 
@@ -10,6 +11,7 @@ from numba.core import config
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import register_pass
+from numba.core.funcdesc import default_mangler
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 from numba.extending import register_jitable
@@ -33,16 +35,23 @@ class _CompactLowering(Lower):
         self.function.attributes.add("optsize")
 
 
+def _short_symbol(name: str, arguments: tuple[object, ...], **tags: object) -> str:
+    """Numba spells the arguments' types out in a symbol, which for records takes pages and slows every pass."""
+    return default_mangler(f"{name}.{hashlib.sha256(repr(arguments).encode()).hexdigest()[:16]}", (), **tags)
+
+
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _LowerCompactly(NativeLowering):
     _name = "umdr_compact_lowering"
     lowering_class = _CompactLowering
 
     def run_pass(self, state: Any) -> bool:
-        """A function that only kernels call needs no machine code of its own, since each links in its LLVM code."""
+        """A function that only kernels call is optimised as a part of each, and needs no machine code of its own."""
+        state.targetctx = state.targetctx.subtarget(mangler=_short_symbol)
         if not state.flags.no_cpython_wrapper:
             return super().run_pass(state)
         library = state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+        library._optimize_final_module = lambda: None
         library._finalize_final_module = lambda: setattr(library, "_finalized", True)
         state.flags.no_compile = True
         super().run_pass(state)
