@@ -64,11 +64,11 @@ def setup_row_after(station: Station, family: int) -> int:
 def first_window(constraints: Constraints, station: Station, moment: float) -> int:
     """The machine's first window that ends after `moment`."""
     low = station.window
-    count = 0 if item(constraints.windows, low).end > moment else station.last_window - low
-    while count:
-        half = count // 2
-        is_over = item(constraints.windows, low + half).end <= moment
-        low, count = (low + half + 1, count - half - 1) if is_over else (low, half)
+    count = 1 if item(constraints.windows, low).end > moment else station.last_window - low + 1
+    while count > 1:  # The number of rounds does not depend on the moment, so the processor predicts it.
+        half = count >> 1
+        low += half if item(constraints.windows, low + half - 1).end <= moment else 0
+        count -= half
     return low
 
 

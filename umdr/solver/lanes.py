@@ -82,12 +82,12 @@ def make_lanes(model: Model, longest: int) -> Lanes:
 @inline
 def _placed(model: Model, chain: Chain, kind: int, i: int, before: int, j: int, free: float) -> tuple[float, float]:
     """The end and the cost of job `j` as the next on machine `i`."""
-    job, time = item(model.job, j), time_of(model, j, i)
+    job, time, station = item(model.job, j), time_of(model, j, i), item(model.machine, i).station
     if kind == PLAIN:
-        end = run_on(model, i, max(free, job.release), time, False)[1]
+        end = run_on(model, station, max(free, job.release), time, False)[1]
         return end, cost_of(job, end) + chain.work_price * time
     setup = setup_of(model, before, j, i)
-    end = run_on(model, i, max(free, job.release), setup + time, kind == GENERAL)[1]
+    end = run_on(model, station, max(free, job.release), setup + time, kind == GENERAL)[1]
     cost = model.goal.setup * setup + chain.work_price * (setup + time)
     return end, cost if kind == BACK_TO_BACK else cost + cost_of(job, end) + maxima_energy(model, chain, j, end)
 

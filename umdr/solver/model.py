@@ -141,9 +141,8 @@ def setup_of(model: Model, before: int, j: int, i: int) -> float:
 
 
 @inline
-def run_on(model: Model, i: int, earliest: float, work: float, may_stop: bool = True) -> tuple[float, float]:
-    """The start and end of finite `work` on machine `i`. Code for models without downtime passes False."""
-    station = item(model.machine, i).station
+def run_on(model: Model, station: Station, earliest: float, work: float, may_stop: bool = True) -> tuple[float, float]:
+    """The start and end of finite `work` on a machine. Code for models without downtime passes False."""
     if may_stop and model.goal.has_windows:
         return timing.start_and_end(model.constraints, station, earliest, work, KNOWN_STOPS)
     return timing.start_and_end(model.constraints, station, earliest, work, NO_STOPS)
@@ -159,8 +158,10 @@ def latest_start_on(model: Model, i: int, end: float, work: float) -> float:
 @inline
 def cost_of(job: JobCost, end: float) -> float:
     """What a job that ends then adds to the criteria that are sums."""
-    cost = job.flow * (end - job.release) + job.tardy * excess(end, job.due) + job.early * excess(job.due, end)
-    return cost + job.missed * shaped(MISSED, end, job.due)
+    cost = job.flow * (end - job.release) + job.tardy * excess(end, job.due)
+    if job.early + job.missed:
+        cost = cost + job.early * excess(job.due, end) + job.missed * shaped(MISSED, end, job.due)
+    return cost
 
 
 @inline

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from umdr.engine.simulation import Simulation
+from umdr.engine.timing import Station, setup_row_after, setup_time
 from umdr.jit.decorators import inline, item, kernel
 from umdr.jit.records import Int16, Int32, Record, Records
 from umdr.problem.criteria import PAST, shaped, spread
 from umdr.problem.instance import Instance
 from umdr.problem.schedule import Schedule
-from umdr.solver.model import NEVER, Model, cost_in_maximum, cost_of, latest_start_on, run_on, setup_of, time_of
+from umdr.solver.model import NEVER, Model, cost_in_maximum, cost_of, latest_start_on, run_on, time_of
 from umdr.support.arguments import Floats, Ints
 
 # How a job is delayed on purpose: not at all; so as to end no earlier than it is due; or as far as the following
@@ -45,6 +46,7 @@ class MachineLoad(Record):
     free: float
     work: float
     last: int  # Its last job, or -1.
+    station: Station  # It moves on with the jobs, as in the simulator.
 
 
 class Timetable(NamedTuple):
@@ -57,8 +59,9 @@ class Timetable(NamedTuple):
 
 def make_timetable(model: Model) -> Timetable:
     """Room to time the model's plans in."""
-    jobs = len(model.job)
-    return Timetable(TimedJob.zeros(jobs), MachineLoad.zeros(len(model.machine)), np.empty(3 * jobs, int))
+    jobs, loads = len(model.job), MachineLoad.zeros(len(model.machine))
+    loads["station"] = model.machine["station"]
+    return Timetable(TimedJob.zeros(jobs), loads, np.empty(3 * jobs, int))
 
 
 def make_plan(jobs: Ints, machines: Ints | int = 0) -> Plan:
@@ -98,10 +101,12 @@ def schedule_of(model: Model, instance: Instance, plan: Plan) -> Schedule:
 def clear(model: Model, timetable: Timetable) -> None:
     """Forget the jobs that have been timed."""
     for i in range(len(timetable.machine)):
-        load = timetable.machine[i]
-        load.free, load.work, load.last = model.machine[i].ready, 0.0, -1
+        load, machine = timetable.machine[i], model.machine[i]
+        load.free, load.work, load.last = machine.ready, 0.0, -1
+        load.station.window, load.station.setup_row = machine.station.window, machine.station.setup_row
     for j in range(len(model.link)):
-        timetable.job[j].end = inf
+        if model.link[j].successors:  # No other job's end is read before it has been timed.
+            timetable.job[j].end = inf
 
 
 @inline
@@ -120,10 +125,15 @@ def append(model: Model, timetable: Timetable, entry: Entry, earliest: float) ->
     """Time the entry's job as the next on its machine, from `earliest` on."""
     j, i = entry.job, entry.machine
     timed, load, time = item(timetable.job, j), item(timetable.machine, i), time_of(model, j, i)
-    setup, earliest = setup_of(model, load.last, j, i), max(earliest, load.free, entry.not_before)
+    setup, earliest, station = 0.0, max(earliest, load.free, entry.not_before), load.station
+    if model.goal.has_setups:
+        setup = setup_time(model.constraints, station.setup_row, item(model.job, j).family)
+        station.setup_row = setup_row_after(station, item(model.job, j).family)
     if entry.delay == WHEN_DUE and item(model.job, j).due < NEVER:
         earliest = max(earliest, latest_start_on(model, i, item(model.job, j).due, setup + time))
-    timed.start, timed.end = run_on(model, i, earliest, setup + time)
+    while model.goal.has_windows and item(model.constraints.windows, station.window).end <= earliest:
+        station.window += 1
+    timed.start, timed.end = run_on(model, station, earliest, setup + time)
     timed.setup, load.free, load.last = setup, timed.end, j
     load.work += time
 
@@ -148,7 +158,8 @@ def _push_right(model: Model, plan: Plan, timetable: Timetable) -> None:
                 limit = min(limit, job.due if job.due < NEVER else 0.0, last if entry.delay == UP_TO_END else inf)
             if timed.end < limit < inf:
                 work = timed.setup + time_of(model, j, i)
-                start, end = run_on(model, i, max(timed.start, latest_start_on(model, i, limit, work)), work)
+                earliest = max(timed.start, latest_start_on(model, i, limit, work))
+                start, end = run_on(model, item(model.machine, i).station, earliest, work)
                 if shaped(PAST, end, limit) == 0:
                     timed.start, timed.end = min(start, limit), min(end, limit)
         item(timetable.machine, i).free = timed.start

@@ -26,31 +26,30 @@ _FIELD_LOADERS: dict[type, Loader] = {
 }
 
 
-def _one_by_one(scope: Scope, is_dear: bool, functions: list[Loader]) -> Loader:
+def _one_by_one(scope: Scope, sees_future: bool, functions: list[Loader]) -> Loader:
     """The loader of the terminals of one scope whose functions give one value a call."""
     value_of = switch(functions, ("shops", "shop", "job", "machine", "variant"))
     by_job, by_machine = Scope.JOB in scope, Scope.MACHINE in scope
+    is_cheap = scope is Scope.JOB and not sees_future  # To compute a value costs less than to see if it repeats.
 
     def load(shops: Shops, block: Block, out: int, width: int, span: int, key: int, variant: int) -> None:
         registers, value = block.registers, 0.0
         for x in range(width):
             shop = item(shops.shop, item(block.shop, x))
             job, first = item(block.job, x) - shop.at.job, item(block.machine, x) - shop.at.machine
-            repeats = (is_dear or not by_job) and x > 0 and item(block.shop, x) == item(block.shop, x - 1)
+            repeats = not is_cheap and x > 0 and item(block.shop, x) == item(block.shop, x - 1)
             repeats = repeats and (not by_job or item(block.job, x) == item(block.job, x - 1))
             if not by_machine:
                 value = value if repeats else value_of(key, shops, shop, job, 0, variant)
                 registers[np.uint64(out + x)] = value
-                continue
-            repeats = repeats and item(block.machine, x) == item(block.machine, x - 1)
-            for i in range(span):
-                if repeats:
-                    value = item(registers, out + cell(x - 1, i, span))
-                else:
-                    value = value_of(key, shops, shop, job, first + i, variant)
-                registers[np.uint64(out + cell(x, i, span))] = value
+            elif repeats and item(block.machine, x) == item(block.machine, x - 1):
+                for i in range(span):
+                    registers[np.uint64(out + cell(x, i, span))] = item(registers, out + cell(x - 1, i, span))
+            else:
+                for i in range(span):
+                    registers[np.uint64(out + cell(x, i, span))] = value_of(key, shops, shop, job, first + i, variant)
 
-    return routine(load) if is_dear or scope is Scope.PAIR else inline(load)
+    return routine(load) if sees_future or scope is Scope.PAIR else inline(load)
 
 
 def _loads() -> tuple[dict[str, Load], list[Loader]]:
