@@ -29,12 +29,8 @@ class Stretches:
 
     def close(self, simulation: Simulation, which: Ints, include_future: bool = False) -> Floats:
         """End the present stretch of some runs, after the released jobs or after all. Gives runs × `FEATURES`."""
-        shop, before, now = (
-            simulation.shops.shop[which],
-            self._before[which],
-            simulation.arrivals(include_future)[which],
-        )
-        self._before[which] = now
+        shop, before = simulation.shops.shop[which], self._before[which]
+        now = self._before[which] = simulation.arrivals(include_future)[which]
         count, machines, unit = now["count"] - before["count"], shop["machines"], np.maximum(now["mean_time"], 1e-300)
         time, load, rushed, allowance, squared = (
             (now[name] - before[name]) / count for name in ("time", "load", "rushed", "allowance", "allowance_squared")

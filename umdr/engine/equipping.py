@@ -28,9 +28,8 @@ def table_sizes(instance: Instance) -> dict[str, int]:
 
 def plain_tables(setups: int, windows: int, neighbours: int) -> Constraints:
     """Tables of these sizes, with no set-up and no window in them."""
-    return Constraints(
-        np.zeros(setups), Window.array(np.full(2 * windows, inf).view(Window.dtype)), np.zeros(neighbours, np.int32)
-    )
+    never = Window.array(np.full(2 * windows, inf).view(Window.dtype))
+    return Constraints(np.zeros(setups), never, np.zeros(neighbours, np.int32))
 
 
 def equip(shops: Shops, k: int, instance: Instance, seed: int) -> None:

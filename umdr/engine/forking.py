@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from umdr.engine.state import Shop, Shops
 from umdr.engine.timing import Constraints
 from umdr.jit.decorators import kernel
-from umdr.jit.records import Records, as_bytes, clone, taken
+from umdr.jit.records import Bytes, Records, as_bytes, clone, taken
 from umdr.jit.vectors import LANES, copy_items
 from umdr.support.arguments import Ints
 
@@ -27,8 +27,7 @@ def offsets(sizes: Ints) -> Ints:
 
 def copy(shops: Shops) -> Shops:
     """All shops, with their own copy of what changes."""
-    changing = len(_CHANGING) + 1  # They come first.
-    return Shops(*map(clone, shops[:changing]), *shops[changing:])  # type: ignore[arg-type]
+    return shops._replace(**{name: clone(getattr(shops, name)) for name in ("shop", *_CHANGING)})
 
 
 def take(shops: Shops, which: Which) -> Shops:
@@ -57,9 +56,8 @@ def _collect(selections: Sequence[tuple[Shops, Which]], extents: dict[str, str])
     starts = {extent: offsets(sizes[extent]) for extent in set(extents.values())}
     arrays: dict[str, NDArray[Any]] = {"shop": _moved(before, starts)}
     for name, extent in extents.items():
-        sources = [
-            getattr(shops.constraints if name in Constraints._fields else shops, name) for shops, _ in selections
-        ]
+        holders = [shops.constraints if name in Constraints._fields else shops for shops, _ in selections]
+        sources = [getattr(holder, name) for holder in holders]
         kind = sources[0].dtype
         count = starts[extent][-1] + sizes[extent][-1] + (0 if kind.names else LANES)
         arrays[name], first = np.ndarray(count, kind, np.empty(count * kind.itemsize, np.uint8)), 0
@@ -83,8 +81,6 @@ def _copy_parts(out: NDArray[Any], targets: Ints, source: NDArray[Any], owners: 
 
 
 @kernel
-def _copy_bytes(
-    out: NDArray[np.uint8], source: NDArray[np.uint8], width: int, targets: Ints, starts: Ints, sizes: Ints
-) -> None:
+def _copy_bytes(out: Bytes, source: Bytes, width: int, targets: Ints, starts: Ints, sizes: Ints) -> None:
     for k in range(len(starts)):
         copy_items(out, targets[k] * width, source, starts[k] * width, sizes[k] * width)

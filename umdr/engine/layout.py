@@ -92,11 +92,8 @@ class Layout:
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Those of the parts that `split` gives."""
-        counts = (), (self.machines,), (self.window,), (self.window, self.machines)
-        return {
-            group: (*count, len(names))
-            for (group, names), count in zip(_formulas(self.shows).items(), counts, strict=True)
-        }
+        counts = {"shop": (), "machine": (self.machines,), "job": (self.window,), "pair": (self.window, self.machines)}
+        return {group: (*counts[group], len(names)) for group, names in _formulas(self.shows).items()}
 
     @cached_property
     def size(self) -> int:

@@ -17,6 +17,8 @@ from umdr.problem.constraints.features import PRECEDENCE, UNCERTAINTY
 from umdr.problem.instance import Instance
 from umdr.support.arguments import Floats
 
+Names = Iterable[Hashable]
+
 _LEAST_ROOM = 256
 
 
@@ -49,14 +51,7 @@ class LiveShop:
         shop["clock"] = self._template.clock
         return shops._replace(link=Link.zeros(room))
 
-    def add(
-        self,
-        name: Hashable,
-        values: Floats,
-        family: int,
-        predecessors: Iterable[Hashable],
-        successors: Iterable[Hashable],
-    ) -> None:
+    def add(self, name: Hashable, values: Floats, family: int, predecessors: Names, successors: Names) -> None:
         """A job has arrived.
 
         Args:
@@ -85,7 +80,7 @@ class LiveShop:
         del self.waiting[self._names[job]]
         return self._names[job], takes_time
 
-    def end(self, machine: int | None, successors: Iterable[Hashable], now: float) -> None:
+    def end(self, machine: int | None, successors: Names, now: float) -> None:
         """A job has ended on this machine, or on `None` if it took no time."""
         shops = self.simulation.shops
         if machine is not None:

@@ -66,11 +66,8 @@ def refresh(shops: Shops, shop: Shop, i: int) -> float:
         _pass_breakdowns(machine, now)
     while item(constraints.windows, station.window).end <= now:
         station.window += 1
-    window, is_broken, is_running = (
-        item(constraints.windows, station.window),
-        station.down_at <= now,
-        machine.real_end > now,
-    )
+    window = item(constraints.windows, station.window)
+    is_broken, is_running = station.down_at <= now, machine.real_end > now
     event, free, stale_at = station.up_at if is_broken else station.down_at, now, window.start
     if is_running:
         expected = machine.expected_end + (now - station.down_at if is_broken else 0.0)

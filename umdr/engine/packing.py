@@ -19,6 +19,7 @@ from umdr.problem.instance import MAX_JOBS, Instance
 from umdr.support.arguments import Floats, Ints, one_of, whole_number
 
 TIMINGS = ("real", "thesis")
+TableSizes = Mapping[int, Mapping[str, int]]  # By the shop's position and the table's name.
 
 _JOB_FIELDS = ("release", "due", "weight", "earliness_weight", "completion_weight")
 _MOST_PAIRS = np.iinfo(Index).max
@@ -29,9 +30,8 @@ def pack(instances: Sequence[Instance], mix: Mapping[str, float], timing: str = 
     is_thesis, seed = one_of("timing", timing, TIMINGS) == "thesis", whole_number("seed", seed, 0)
     special = {k: instance for k, instance in enumerate(instances) if instance.features}
     if is_thesis and special:
-        raise ValueError(
-            f"thesis timing is for plain instances, and one has {described(special[min(special)].features)}"
-        )
+        constraints = described(special[min(special)].features)
+        raise ValueError(f"thesis timing is for plain instances, and one has {constraints}")
     jobs, machines = np.array([instance.processing.shape for instance in instances]).T
     fields = {name: list(map(attrgetter(name), instances)) for name in (*_JOB_FIELDS, "processing", "ready")}
     undated = [due is None for due in fields["due"]]
@@ -49,11 +49,7 @@ def pack(instances: Sequence[Instance], mix: Mapping[str, float], timing: str = 
 
 
 def pack_columns(
-    jobs: Ints,
-    machines: Ints,
-    columns: Mapping[str, Floats],
-    mix: Mapping[str, float],
-    tables: Mapping[int, Mapping[str, int]] | None = None,
+    jobs: Ints, machines: Ints, columns: Mapping[str, Floats], mix: Mapping[str, float], tables: TableSizes
 ) -> Shops:
     """Like `pack`, from plain instances' fields, each joined into one flat array.
 
@@ -62,7 +58,7 @@ def pack_columns(
     shop = Shop.zeros(len(jobs))
     shop["jobs"], shop["machines"] = jobs, machines
     sizes = {"job": jobs, "slot": jobs, "machine": machines, "times": jobs * machines, "releases": jobs + 1}
-    totals = _lay_out(shop, sizes | PLAIN_SIZES, tables or {})
+    totals = _lay_out(shop, sizes | PLAIN_SIZES, tables)
     if totals["times"] > _MOST_PAIRS:
         raise ValueError("the instances have over 2 billion job-machine pairs together; pass fewer at a time")
     shops = Shops(
@@ -80,16 +76,14 @@ def pack_columns(
     # Complex numbers sort by their real part first, and faster than `lexsort` does.
     keys = np.arange(len(jobs)).repeat(jobs) + 1j * columns["release"] if len(jobs) > 1 else columns["release"]
     order = keys.argsort(kind="stable")
-    _fill(shops, order, columns["processing"], *(columns[name] for name in _JOB_FIELDS))
+    _fill(shops, order, columns["processing"], tuple(columns[name] for name in _JOB_FIELDS))
     starts = shop["at"]["job"]
     span = np.add.reduceat(shops.job["pavg"], starts) / machines
     aim(shop["score"], mix, lambda field: np.add.reduceat(columns[field], starts) / jobs, jobs, span)
     return shops
 
 
-def _lay_out(
-    shop: Records[Shop], usual: Mapping[str, Ints | int], own: Mapping[int, Mapping[str, int]]
-) -> dict[str, int]:
+def _lay_out(shop: Records[Shop], usual: Mapping[str, Ints | int], own: TableSizes) -> dict[str, int]:
     """Give each shop its part of each array, and return the arrays' lengths."""
     names = list(Extents.__annotations__)
     sizes = np.empty((len(shop), len(names)), int)
@@ -141,16 +135,8 @@ def _tally(job: Job, before: Arrivals, longest: float) -> None:
 
 
 @kernel
-def _fill(
-    shops: Shops,
-    order: Ints,
-    processing: Floats,
-    release: Floats,
-    due: Floats,
-    weight: Floats,
-    earliness_weight: Floats,
-    completion_weight: Floats,
-) -> None:
+def _fill(shops: Shops, order: Ints, processing: Floats, job_fields: tuple[Floats, ...]) -> None:
+    release, due, weight, earliness_weight, completion_weight = job_fields
     for k in range(len(shops.shop)):
         shop = shops.shop[k]
         shop.head = shop.tail = shop.at.slot

@@ -35,7 +35,7 @@ _TERMS = Term.array(
         (POSITION[name], criterion.worst, shape, *(Job.word(field) if field else -1 for field in (date, weight)))
         for name, criterion in CRITERIA.items()
         for shape, date, weight in criterion.terms
-    ],
+    ]
 )
 _OWNERS = _TERMS["criterion"].tolist()
 

@@ -56,7 +56,7 @@ class Simulation:
     @staticmethod
     def of_columns(jobs: Ints, machines: Ints, columns: Mapping[str, Floats], mix: Mapping[str, float]) -> "Simulation":
         """The same for plain instances of these sizes, from their fields, each joined into one flat array."""
-        return Simulation(pack_columns(jobs, machines, columns, mix))
+        return Simulation(pack_columns(jobs, machines, columns, mix, {}))
 
     # Reading
 
@@ -204,9 +204,8 @@ class Simulation:
     def scramble(self, rng: np.random.Generator) -> None:
         """Shuffle the visible jobs' weights and dates, and the machines' waits, each on its own and among all runs."""
         shops, clock = self.shops, np.repeat(self.clock, self.shown)
-        rows = np.concatenate(
-            [own["at"]["job"] + shops.queue[own["head"] :][: own["sight"]["shown"]] for own in shops.shop]
-        )
+        queues = [own["at"]["job"] + shops.queue[own["head"] :][: own["sight"]["shown"]] for own in shops.shop]
+        rows = np.concatenate(queues)
         for field, origin in ("weight", 0), ("due", clock), ("release", clock):
             shops.job[field][rows] = origin + rng.permutation(shops.job[field][rows] - origin)
         clock = np.repeat(self.clock, self.machines)

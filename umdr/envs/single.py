@@ -23,6 +23,8 @@ from umdr.problem.instance import Instance
 from umdr.problem.schedule import Schedule
 from umdr.support.arguments import one_of
 
+_INT8 = np.dtype(np.int8)  # Quicker than the type, which NumPy would look up at each step.
+
 
 class UnrelatedMachinesEnv(ShopEnv):
     """Start jobs on unrelated machines, one at a time, as they are released.
@@ -85,7 +87,7 @@ class UnrelatedMachinesEnv(ShopEnv):
         self.instance = self.settings.requested(options) or self.settings.draw(self.np_random)
         self._simulation = self.settings.start([self.instance], self.np_random, seed)
         self._memories = {}
-        return self._advance(OBSERVE_ONLY), {"action_mask": self._mask.astype(np.int8)}
+        return self._advance(OBSERVE_ONLY), {"action_mask": self._mask.astype(_INT8)}
 
     def step(self, action: SupportsIndex) -> tuple[Observations, float, bool, bool, Info]:
         """Take an action, and go on to the next decision."""
@@ -97,7 +99,7 @@ class UnrelatedMachinesEnv(ShopEnv):
         if self.settings.strict and not self.action_masks()[number]:
             raise InvalidAction(f"action {number} is masked")
         observation = self._advance(number)
-        info: Info = {"masked": self._observer.were_masked.item(), "action_mask": self._mask.astype(np.int8)}
+        info: Info = {"masked": self._observer.were_masked.item(), "action_mask": self._mask.astype(_INT8)}
         if not self._is_running:
             info["score"] = self._observer.costs.item()
         return observation, self._observer.rewards.item(), not self._is_running, False, info

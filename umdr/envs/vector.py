@@ -94,18 +94,13 @@ class UnrelatedMachinesVectorEnv(VectorEnv[Observations, ArrayLike, Floats | Fla
             stock = self.settings.fresh(self._stock, self.np_random)
             self._simulation = Simulation.join((self._simulation, runs), stock)
             runs[:], self._next_run = np.arange(len(runs)), len(runs)
-        runs[ended], self._observer.actions[ended] = (
-            np.arange(self._next_run, self._next_run + len(ended)),
-            OBSERVE_ONLY,
-        )
+        runs[ended] = np.arange(self._next_run, self._next_run + len(ended))
+        self._observer.actions[ended] = OBSERVE_ONLY
         self._next_run += len(ended)
 
     def _advance(self) -> tuple[Observations, Info]:
         observations, self._masks, _ = self._observer.step_as_rows(self._simulation)
-        return observations, {
-            "action_mask": self._masks.astype(np.int8),
-            "_action_mask": np.ones(self.num_envs, bool),
-        }
+        return observations, {"action_mask": self._masks.astype(np.int8), "_action_mask": np.ones(self.num_envs, bool)}
 
     def action_masks(self) -> Flags:
         """Environments × actions: which are legal."""

@@ -29,10 +29,7 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 @cache
 def _digest(folder: Path) -> str:
-    sources = {
-        *folder.glob("*.py"),
-        *(path for pattern in _SHARED_SOURCES for path in _PACKAGE.glob(pattern)),
-    }
+    sources = {path for pattern in _SHARED_SOURCES for path in _PACKAGE.glob(pattern)}.union(folder.glob("*.py"))
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(sources))).hexdigest()
 
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 R = TypeVar("R")
 Array = TypeVar("Array", bound=np.ndarray)
+Bytes = NDArray[np.uint8]
 
 # Narrow fields, which kernels read as plain integers.
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class Records(NDArray[np.void], Generic[R]):
         def __getitem__(self, key: slice | NDArray[Any] | list[int]) -> Self: ...
 
 
-def as_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+def as_bytes(array: NDArray[Any]) -> Bytes:
     """A view of a contiguous array's memory."""
     return np.frombuffer(array, np.uint8)
 

@@ -66,7 +66,7 @@ def choose(shops: Shops, turns: Records[Turn], rule: RuleCode, room: Room, count
     registers, width = block.registers, padded(block, count)
     evaluate(shops, picking, block, width, span)
     if rule.voters:
-        vote(shops.shop, turns, picking, rule.voters, block, count, width, span)
+        vote(shops.shop, turns, rule, block, count, span)
         return
     kept = _list_competitors(picking, block, rows, picks, count, width, span)
     if rule.remembers:

@@ -1,9 +1,9 @@
 """Several rules that vote: Algorithm 2 of the thesis."""
 
 from umdr.engine.rules.picking import Turn, pick_machines
-from umdr.engine.rules.programs import JOB_VALUE, MACHINE_VALUE, RESULTS_A_VOTER, WAIT, WEIGHT
+from umdr.engine.rules.programs import JOB_VALUE, MACHINE_VALUE, RESULTS_A_VOTER, WAIT, WEIGHT, RuleCode
 from umdr.engine.state import Shop
-from umdr.engine.terminals.block import Block
+from umdr.engine.terminals.block import Block, width_of
 from umdr.expressions.compiling import Program
 from umdr.expressions.interpreter import ranked, register_size, result_of, value_of
 from umdr.jit.decorators import inline, item, routine
@@ -33,18 +33,9 @@ def _elect_machines(program: Program, voters: int, registers: Floats, width: int
 
 
 @routine
-def vote(
-    shops: Records[Shop],
-    turns: Records[Turn],
-    program: Program,
-    voters: int,
-    block: Block,
-    count: int,
-    width: int,
-    span: int,
-) -> None:
+def vote(shops: Records[Shop], turns: Records[Turn], rule: RuleCode, block: Block, count: int, span: int) -> None:
     """Jobs whose machine is busy drop out, and a challenger needs a strict majority."""
-    registers, holder = block.registers, 0
+    program, voters, registers, width, holder = rule.picking, rule.voters, block.registers, width_of(count), 0
     winners = _elect_machines(program, voters, registers, width, span)
     for x in range(count):
         turn, pick = item(turns, item(block.shop, x)), int(item(registers, winners + x))

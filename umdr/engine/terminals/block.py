@@ -70,4 +70,10 @@ def padded(block: Block, count: int) -> int:
     """Repeat the last row up to a whole vector, and return that width."""
     for column in block.shop, block.job, block.times, block.machine:
         map_indices(column, count, column, 0, 0, item(column, count - 1))
+    return width_of(count)
+
+
+@inline
+def width_of(count: int) -> int:
+    """So many rows, rounded up to whole vectors."""
     return (count + LANES - 1) & -LANES

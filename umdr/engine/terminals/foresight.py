@@ -96,14 +96,10 @@ def _of_previous_pass(shops: Shops, shop: Shop, job: int, variant: int) -> float
     measure, recalled = variant & _MEASURE, shop.recalled
     if not recalled.has_pass:  # Then all jobs count as late.
         return (float(shop.jobs) if variant & _ALL_JOBS else 1.0) if measure == _COUNT else _large(shops, shop)
+    if variant & _ALL_JOBS and measure == _COUNT:
+        return recalled.late_jobs
     if variant & _ALL_JOBS:
-        return (
-            recalled.late_jobs
-            if measure == _COUNT
-            else recalled.lateness
-            if measure == _LATENESS
-            else recalled.tardiness
-        )
+        return recalled.lateness if measure == _LATENESS else recalled.tardiness
     own, end = job_of(shops, shop, job), slot_of(shops, shop, job).previous_end
     due = _due(shops, shop, own)
     if measure == _COUNT:
@@ -117,23 +113,14 @@ _static = partial(Terminal, reach=Reach.OWN_COLUMN, sees_future=True)
 _future = partial(_static, source=_of_future_jobs, unit=TIME, scope=Scope.MACHINE)
 _clashing = partial(_static, source=_of_clashing_jobs, unit=TIME, scope=Scope.PAIR)
 _previous = partial(_static, source=_of_previous_pass, unit=TIME, scope=Scope.JOB)
+_tardiness = partial(_clashing, unit=TIME | WEIGHT, variant=_TARDINESS)
+_late_weight = partial(_clashing, unit=WEIGHT, variant=_LATE_WEIGHT)
+_NET_TARDINESS, _NET_LATE_WEIGHT = _TARDINESS | _NET_OF_OWN, _LATE_WEIGHT | _NET_OF_OWN
 _COSTS = (
-    _clashing(
-        "FUTLATE",
-        "the avoidable weighted tardiness of Ki if each started when the job ends",
-        unit=TIME | WEIGHT,
-        variant=_TARDINESS,
-    ),
-    _clashing("WLATE", "the weight of the jobs of Ki that it would make late", unit=WEIGHT, variant=_LATE_WEIGHT),
-    _clashing(
-        "FLD",
-        "its own avoidable weighted tardiness if they went first, less `FUTLATE`",
-        unit=TIME | WEIGHT,
-        variant=_TARDINESS | _NET_OF_OWN,
-    ),
-    _clashing(
-        "WLD", "its weight if it would then turn late, less `WLATE`", unit=WEIGHT, variant=_LATE_WEIGHT | _NET_OF_OWN
-    ),
+    _tardiness("FUTLATE", "the avoidable weighted tardiness of Ki if each started when the job ends"),
+    _late_weight("WLATE", "the weight of the jobs of Ki that it would make late"),
+    _tardiness("FLD", "its avoidable weighted tardiness if they went first, less `FUTLATE`", variant=_NET_TARDINESS),
+    _late_weight("WLD", "its weight if it would then turn late, less `WLATE`", variant=_NET_LATE_WEIGHT),
 )
 _FORMS = ("S", "for the first job of Ki alone", _FIRST_ONLY), ("L", "with Ki run one after another", _IN_TURN)
 declare(

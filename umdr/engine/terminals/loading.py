@@ -7,9 +7,10 @@ from functools import cache
 import numpy as np
 
 from umdr.engine.state import Job, Machine, Shop, Shops
-from umdr.engine.terminals import foresight, online, stored  # noqa: F401  # They declare the terminals.
+from umdr.engine.terminals import foresight, online  # noqa: F401  # They declare the terminals.
 from umdr.engine.terminals.block import Block
 from umdr.engine.terminals.declaring import TERMINALS, Field, Reach, Scope, Terminal, Unit
+from umdr.engine.terminals.stored import load_job_field, load_machine_field, load_shop_field
 from umdr.expressions.compiling import Program, Section
 from umdr.expressions.interpreter import cell, execute, register_size
 from umdr.expressions.language import Expression, Language, Load, Token
@@ -19,11 +20,7 @@ from umdr.jit.switching import switch
 
 Loader = Callable[..., object]
 
-_FIELD_LOADERS: dict[type, Loader] = {
-    Job: stored.load_job_field,
-    Shop: stored.load_shop_field,
-    Machine: stored.load_machine_field,
-}
+_FIELD_LOADERS: dict[type, Loader] = {Job: load_job_field, Shop: load_shop_field, Machine: load_machine_field}
 
 
 def _one_by_one(scope: Scope, sees_future: bool, functions: list[Loader]) -> Loader:
@@ -72,9 +69,7 @@ def _loads() -> tuple[dict[str, Load], list[Loader]]:
             key = functions.index(source)
         loaders.setdefault(owner, [])
         loads[name] = Load(list(loaders).index(owner), key, Scope.MACHINE in terminal.scope, terminal.variant)
-    return loads, [
-        _one_by_one(*own, functions) if isinstance(own, tuple) else own for own, functions in loaders.items()
-    ]
+    return loads, [_one_by_one(*own, loaders[own]) if isinstance(own, tuple) else own for own in loaders]
 
 
 _LOADS, _LOADERS = _loads()
@@ -123,7 +118,5 @@ def rescaled(expression: Expression, time: float, weight: float) -> Expression:
     return tuple(tokens)
 
 
-_HAVE_TIME, _HAVE_WEIGHT = (
-    frozenset(name for name, terminal in TERMINALS.items() if unit in terminal.unit)
-    for unit in (Unit.TIME, Unit.WEIGHT)
-)
+_HAVE_TIME = frozenset(name for name, terminal in TERMINALS.items() if Unit.TIME in terminal.unit)
+_HAVE_WEIGHT = frozenset(name for name, terminal in TERMINALS.items() if Unit.WEIGHT in terminal.unit)

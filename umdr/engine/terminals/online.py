@@ -18,6 +18,8 @@ NONE, TIME, WEIGHT = Unit.NONE, Unit.TIME, Unit.WEIGHT
 SHOP, JOB, MACHINE, PAIR = Scope.SHOP, Scope.JOB, Scope.MACHINE, Scope.PAIR
 LOCAL = Reach.OWN_COLUMN
 
+_EARLINESS_WEIGHT = 'job.get("earliness_weight", job["weight"])'
+_COMPLETION_WEIGHT = 'job.get("completion_weight", job["weight"])'
 _stored = partial(Terminal, reach=LOCAL)
 declare(
     _stored("t", "the clock", Field(Shop, "clock"), TIME, SHOP, python="now"),
@@ -27,17 +29,8 @@ declare(
     _stored("r", "its release", Field(Job, "release"), TIME, JOB, python='job["release"]'),
     _stored("dd", "its due date", load_due_dates, TIME, JOB, python="due(job)"),
     _stored("w", "its tardiness weight", Field(Job, "weight"), WEIGHT, JOB, python='job["weight"]'),
-    *(
-        _stored(
-            name,
-            f"its {kind} weight",
-            Field(Job, f"{kind}_weight"),
-            WEIGHT,
-            JOB,
-            python=f'job.get("{kind}_weight", job["weight"])',
-        )
-        for name, kind in (("we", "earliness"), ("wc", "completion"))
-    ),
+    _stored("we", "its earliness weight", Field(Job, "earliness_weight"), WEIGHT, JOB, python=_EARLINESS_WEIGHT),
+    _stored("wc", "its completion weight", Field(Job, "completion_weight"), WEIGHT, JOB, python=_COMPLETION_WEIGHT),
     _stored("MR", "the time until the machine is free", load_waits, TIME, MACHINE, python="wait[i]"),
     _stored("work", "the processing time that the machine has been given", Field(Machine, "work"), TIME, MACHINE),
     _stored("ready", "when the machine's last job ends or ended", Field(Machine, "ready"), TIME, MACHINE),
@@ -54,20 +47,15 @@ declare(
 
 # The machines
 
+_PAT, _IDLE = "wait[fastest(job)]", "float(wait[i] == 0)"
+
 
 @inline
 def _wait_for(shops: Shops, shop: Shop, machine: int) -> float:
     return max(free_at(shops, shop, machine) - shop.clock, 0.0)
 
 
-@terminal(
-    "PAT",
-    "the time until the job's fastest machine is free",
-    TIME,
-    JOB,
-    reach=Reach.FASTEST_TOO,
-    python="wait[fastest(job)]",
-)
+@terminal("PAT", "the time until the job's fastest machine is free", TIME, JOB, reach=Reach.FASTEST_TOO, python=_PAT)
 def _wait_for_fastest(shops: Shops, shop: Shop, job: int) -> float:
     return _wait_for(shops, shop, job_of(shops, shop, job).fastest)
 
@@ -88,9 +76,7 @@ def _longest_wait(shops: Shops, shop: Shop) -> float:
     return wait
 
 
-@terminal(
-    "idle", "1 if the machine can start a job now, else 0", NONE, MACHINE, reach=LOCAL, python="float(wait[i] == 0)"
-)
+@terminal("idle", "1 if the machine can start a job now, else 0", NONE, MACHINE, reach=LOCAL, python=_IDLE)
 def _idle(shops: Shops, shop: Shop, machine: int) -> float:
     return 1.0 if is_idle(shops, shop, machine) else 0.0
 
@@ -100,6 +86,7 @@ def _idle(shops: Shops, shop: Shop, machine: int) -> float:
 _MEAN_TIME = "mean([mean(times(k)) for k in released])"
 _LOAD = f'total([min(times(k)) for k in released]) / (len(free) * (now - released[0]["release"] + {_MEAN_TIME}) or 1)'
 _RUSH = 'mean([float(due(k) - k["release"] < mean(times(k))) for k in released])'
+_DATED = "float(any(map(has_due, released)))"
 _of_released = partial(terminal, scope=SHOP, reach=LOCAL)
 
 
@@ -138,12 +125,7 @@ def _quiet(shops: Shops, shop: Shop) -> float:
     return shop.clock - job_of(shops, shop, shop.released - 1).release
 
 
-@_of_released(
-    "dated",
-    "1 once a job with a due date has come into sight, else 0",
-    NONE,
-    python="float(any(map(has_due, released)))",
-)
+@_of_released("dated", "1 once a job with a due date has come into sight, else 0", NONE, python=_DATED)
 def _dated(shops: Shops, shop: Shop) -> float:
     return 1.0 if has_due_dates(jobs_in_view(shops, shop)) else 0.0
 
@@ -195,14 +177,12 @@ def _queued(shops: Shops, shop: Shop, machine: int) -> float:
 
 # Constraints
 
-_OPTIONAL = '(job["{0}"][i] if "{0}" in job else 0.0)'
+_SETUP, _PAUSE = '(job["setup"][i] if "setup" in job else 0.0)', '(job["pause"][i] if "pause" in job else 0.0)'
 _of_pair = partial(terminal, unit=TIME, scope=PAIR, reach=LOCAL)
 _of_successors = partial(terminal, scope=JOB, reach=LOCAL, needs=PRECEDENCE)
 
 
-@_of_pair(
-    "setup", "the set-up that the job needs if it is the machine's next", needs=SETUPS, python=_OPTIONAL.format("setup")
-)
+@_of_pair("setup", "the set-up that the job needs if it is the machine's next", needs=SETUPS, python=_SETUP)
 def _setup(shops: Shops, shop: Shop, job: int, machine: int) -> float:
     return setup_on(shops, shop, job, machine)
 
@@ -219,9 +199,7 @@ def _mean_setup(shops: Shops, shop: Shop) -> float:
     return total / pairs
 
 
-@_of_pair(
-    "pause", "the known downtime that the job would sit through there", needs=DOWNTIME, python=_OPTIONAL.format("pause")
-)
+@_of_pair("pause", "the known downtime that the job would sit through there", needs=DOWNTIME, python=_PAUSE)
 def _pause(shops: Shops, shop: Shop, job: int, machine: int) -> float:
     constraints, station = constraints_of(shops, shop), machine_of(shops, shop, machine).station
     earliest = max(free_at(shops, shop, machine), shop.clock)
