@@ -1,12 +1,17 @@
 """Arguments and output that several commands share."""
 
 import argparse
+import inspect
 import itertools
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from umdr.support.atomic import check_writable
+
+T = TypeVar("T")
 
 
 def criterion(text: str) -> str | dict[str, float]:
@@ -37,6 +42,12 @@ def add_timing(parser: argparse.ArgumentParser) -> None:
     """Add `--timing`."""
     about = "'thesis' reproduces the thesis' tables"
     parser.add_argument("--timing", choices=("real", "thesis"), default="real", help=about)
+
+
+def call(function: Callable[..., T], options: argparse.Namespace, **given: object) -> T:
+    """Call it with what is `given`, and with each other option that is named as one of its parameters."""
+    known, parameters = vars(options) | {"progress": sys.stderr.isatty()}, inspect.signature(function).parameters
+    return function(**{name: value for name, value in known.items() if name in parameters} | given)
 
 
 def unused_path(path: Path) -> Path:

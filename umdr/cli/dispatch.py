@@ -17,8 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Dispatch the jobs, and report on the schedule."""
     instance = planning.instance_to_plan(options)
-    shared = {"criterion": options.criterion, "seed": options.seed}
-    why = options.explain and umdr.explain(instance, options.policy, options.explain, **shared)
-    planning.report(umdr.dispatch(instance, options.policy, **shared), options)
+    why = options.explain and common.call(umdr.explain, options, instance=instance, job=options.explain)
+    planning.report(common.call(umdr.dispatch, options, instance=instance), options)
     if why:
         print("", *map(common.plain, str(why).split("\n")), sep="\n")

@@ -1,7 +1,6 @@
 """Evolve a dispatching rule, compare it with the manual rules, and save it."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import umdr
@@ -11,8 +10,6 @@ from umdr.problem.criteria import mix_as_text
 from umdr.problem.generators.history import split_history
 
 _TRAINING_COUNT, _UNSEEN_COUNT, _RULES_SHOWN = 600, 1200, 5
-_PASSED_ON: tuple[str, ...] = ("time_limit", "evaluations", "preset", "method", "checkpoint")
-_PASSED_ON += ("look_ahead", "static", "iterative", "rollout")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,9 +44,7 @@ def run(options: argparse.Namespace) -> None:
     mix = model_of(train).settled(options.criterion, [*train, *unseen])
     goal = ", ".join(options.criteria) if options.criteria else mix if isinstance(mix, str) else mix_as_text(mix)
     print(f"Evolving a rule for {goal} on {len(train):,} instance(s). Ctrl-C keeps the best so far.", flush=True)
-    shared = {"seed": options.seed, "timing": options.timing, "workers": options.workers}
-    own = {name: getattr(options, name) for name in _PASSED_ON}
-    result = umdr.evolve(train, options.criteria or mix, progress=sys.stderr.isatty(), **own, **shared)
+    result = common.call(umdr.evolve, options, instances=train, criterion=options.criteria or mix)
     (result.front or result.policy).save(output)
     if result.front:
         _print_front(result.front, output)
@@ -58,15 +53,15 @@ def run(options: argparse.Namespace) -> None:
     print(f"\nThe best of {last.evaluations:,} rules in {last.seconds:.0f} s (the lowest value wins):")
     print(f"{result.policy}\n")
     names = model_of(unseen).rules
-    own_total, *totals = umdr.evaluate([result.policy, *names], unseen, mix, **shared).mean(axis=1)
+    scores = umdr.evaluate([result.policy, *names], unseen, mix, options.seed, options.timing, options.workers)
+    own_total, *totals = scores.mean(axis=1)
     manual = sorted(zip(totals, names, strict=True))
     best, leader = manual[0]
-    rows = [
-        (name, common.figure(total), f"{total / best:.3f}" if 0 < best < 1e300 else "-")
-        for total, name in [(own_total, "evolved"), *manual[:_RULES_SHOWN]]
-    ]
+    rows = [("policy", goal, f"ratio to {leader}")]
+    for total, name in (own_total, "evolved"), *manual[:_RULES_SHOWN]:
+        rows.append((name, common.figure(total), f"{total / best:.3f}" if 0 < best < 1e300 else "-"))
     print(f"Means on {len(unseen):,} unseen instance(s), with {options.timing} timing, beside the best manual rules:")
-    print(common.table([("policy", goal, f"ratio to {leader}"), *rows]))
+    print(common.table(rows))
     print(f"\nSaved as {output}")
 
 

@@ -1,9 +1,9 @@
 """Run the methods × seeds × instance sets of a TOML file, and report on them."""
 
 import argparse
-import sys
 
 import umdr
+from umdr.cli import common
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Perform the missing runs, and print the report."""
-    settings = {name: getattr(options, name) for name in ("data", "output", "workers", "scheduler")}
-    result = umdr.search.experiment(options.path, progress=sys.stderr.isatty(), **settings)
+    result = common.call(umdr.search.experiment, options)
     print(result.report)
     print(f"Performed {result.performed:,} new run(s). The tables and box plots are in {result.folder}")

@@ -21,15 +21,10 @@ def _role_and_title(text: str) -> tuple[str, str]:
 
 
 _COLUMNS = {"nargs": "+", "metavar": "COLUMN"}
+_ROLES = {"nargs": "+", "action": "extend", "type": _role_and_title, "metavar": "ROLE=TITLE"}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "machines": {**_COLUMNS, "help": "the machines' columns; or, beside one column of times, their names"},
-    "columns": {
-        "nargs": "+",
-        "action": "extend",
-        "type": _role_and_title,
-        "metavar": "ROLE=TITLE",
-        "help": "which column is which, such as job=Auftrag due=Termin",
-    },
+    "columns": {**_ROLES, "help": "which column is which, such as job=Auftrag due=Termin"},
     "ignore": {**_COLUMNS, "action": "extend", "help": "columns to only carry along, and sheets not to read"},
     "unit": {"help": "what plain numbers are in, such as minutes; dates need it"},
     "clock": {"help": "the time or date from which to plan, or now (default: the earliest release)"},
@@ -94,11 +89,9 @@ def describe(instance: "umdr.Instance") -> None:
     """Print how the table was understood."""
     extras = f", with {described(instance.features)}" if instance.features else ""
     print(f"Read {instance.jobs:,} jobs{extras}.")
-    print(common.plain(f"Machines: {', '.join(instance.names()['machine_names'])}"))
-    if instance.notes:
-        print(common.plain(f"Carried along as text: {', '.join(instance.notes)}"))
-    for remark in instance.source.remarks:
-        print(common.plain(remark))
+    notes = [f"Carried along as text: {', '.join(instance.notes)}"] if instance.notes else []
+    for line in f"Machines: {', '.join(instance.names()['machine_names'])}", *notes, *instance.source.remarks:
+        print(common.plain(line))
 
 
 def add_planning_arguments(parser: argparse.ArgumentParser) -> None:
@@ -134,18 +127,13 @@ def _beginning(instance: "umdr.Instance") -> str:
     if not isinstance(moment, datetime):
         return f"time {common.figure(moment)}"
     zone = zone_of(instance.time_zone) if instance.time_zone else moment.tzinfo
-    is_guessed = instance.source.begins_at_release
+    is_guessed, text = instance.source.begins_at_release, common.figure(moment)
+    question = "When does the plan begin? Give the option clock now, or a date and time"
     if is_guessed and moment.date() < datetime.now(zone).date():
-        raise ValueError(
-            f"the earliest release, {common.figure(moment)}, is before today. When does the plan begin? "
-            "Give the option clock now, or a date and time"
-        )
+        raise ValueError(f"the earliest release, {text}, is before today. {question}")
     if is_guessed and instance.source.lacks_release and instant(moment, instance.time_zone) > datetime.now(UTC):
-        raise ValueError(
-            f"some jobs have no release, and the earliest of the others is {common.figure(moment)}. "
-            "When does the plan begin? Give the option clock now, or a date and time"
-        )
-    return f"{common.figure(moment)} ({zone})" if zone else common.figure(moment)
+        raise ValueError(f"some jobs have no release, and the earliest of the others is {text}. {question}")
+    return f"{text} ({zone})" if zone else text
 
 
 def _shown(moment: date | float, zone: str | None) -> str:
@@ -177,33 +165,25 @@ def _print_late_jobs(schedule: "umdr.Schedule") -> None:
     late = (-tardiness).argsort(kind="stable")[: (tardiness > 0).sum()]
     cut = f"; the {_MOST_LATE_SHOWN} latest:" if len(late) > _MOST_LATE_SHOWN else ""
     print(f"\nLate jobs: {len(late):,} of {instance.jobs:,}{cut}")
-    rows = [
-        (
-            f"  {jobs[j]}",
-            machines[schedule.machine[j]],
-            _shown(instance.moment(schedule.end[j]), instance.time_zone),
-            _shown(instance.due_moment(instance.due[j]), instance.time_zone),
-            common.figure(tardiness[j]),
-        )
-        for j in late[:_MOST_LATE_SHOWN]
-    ]
-    if rows:
-        print(common.table([("  job", "machine", "end", "due", "tardiness"), *rows]))
+    rows = [("  job", "machine", "end", "due", "tardiness")]
+    for job in late[:_MOST_LATE_SHOWN]:
+        end = _shown(instance.moment(schedule.end[job]), instance.time_zone)
+        due = _shown(instance.due_moment(instance.due[job]), instance.time_zone)
+        rows.append((f"  {jobs[job]}", machines[schedule.machine[job]], end, due, common.figure(tardiness[job])))
+    if len(late):
+        print(common.table(rows))
 
 
 def _print_gain(schedule: "umdr.Schedule", options: argparse.Namespace) -> None:
     from umdr.policies.rules.baseline import PROMISING_FIRST, best_manual_rule
 
-    instance = schedule.instance
-    if schedule.seed is None:
-        instance = instance.as_estimated()  # As the schedule was made.
+    instance = schedule.instance.as_estimated() if schedule.seed is None else schedule.instance  # As it was made.
     best = best_manual_rule(instance, options.criterion, options.seed, _SECONDS_FOR_RULES)
-    own = schedule.score(options.criterion)
     if not best.tried:
         print(f"\nNo manual rule finished in {_SECONDS_FOR_RULES:g} s, so there is none to compare with.")
         return
     among = f" of the {best.tried} that finished in time" if best.tried < len(PROMISING_FIRST) else ""
-    goal = mix_as_text(mix_of(options.criterion, [instance]))
+    goal, own = mix_as_text(mix_of(options.criterion, [instance])), schedule.score(options.criterion)
     print(f"\nGain: {goal} is {_verdict(own, best.score)} with the best manual rule{among}, {best.title}.")
 
 

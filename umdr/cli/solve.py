@@ -1,7 +1,6 @@
 """Find the best schedule for jobs that are all known."""
 
 import argparse
-import sys
 
 import umdr
 from umdr.cli import common, planning
@@ -18,9 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Solve the instance, and report on the schedule."""
-    instance = planning.instance_to_plan(options)
-    names = ("criterion", "seed", "time_limit", "method", "workers", "evaluations")
-    result = umdr.solve(instance, **{name: getattr(options, name) for name in names}, progress=sys.stderr.isatty())
+    result = common.call(umdr.solve, options, instance=planning.instance_to_plan(options))
     if result.optimal:
         print("The schedule is optimal.")
     else:

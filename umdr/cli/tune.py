@@ -1,7 +1,6 @@
 """Tune a rule's parameters or a search's settings with Optuna."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import umdr
@@ -36,12 +35,8 @@ def run(options: argparse.Namespace) -> None:
     if output.resolve() == study:  # It may not exist yet.
         raise ValueError(f"{output} is the storage; choose another output")
     common.check_output(output, [*planning.inputs(options), options.space, study, options.base, *(options.pool or ())])
-    instances = planning.cases_to_score(options, _GENERATED_COUNT)
-    names = ("seed", "time_limit", "trials", "evaluations", "storage", "processes", "base", "pool", "workers")
-    settings = {name: getattr(options, name) for name in names}
-    result = umdr.search.tune(
-        options.space, instances, options.criteria or options.criterion, progress=sys.stderr.isatty(), **settings
-    )
+    cases = planning.cases_to_score(options, _GENERATED_COUNT)
+    result = common.call(umdr.search.tune, options, instances=cases, criterion=options.criteria or options.criterion)
     (result.front or result.policy).save(output)
     print(f"After {len(result.study.trials):,} trials: {result.front or result.parameters}")
     print(f"Saved as {output}")
