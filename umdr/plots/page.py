@@ -87,8 +87,7 @@ def _origins(instance: Instance, first: float, last: float) -> list[tuple[float,
     found = [(start / unit, origin_at(start))]
     for second in range(start, stop if instance.time_zone else start, _WEEK):
         if origin_at(second + _WEEK) != found[-1][1]:
-            reset = second + bisect_left(
-                range(second, second + _WEEK), True, key=lambda at: origin_at(at) != found[-1][1]
-            )
+            week = range(second, second + _WEEK)
+            reset = second + bisect_left(week, True, key=lambda at: origin_at(at) != found[-1][1])
             found.append((reset / unit, origin_at(reset)))
     return found
