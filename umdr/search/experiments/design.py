@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from umdr.files.documents import naming
 from umdr.files.reading import read_all
@@ -14,8 +14,9 @@ from umdr.policies import Ensemble, Policy, catalogue
 from umdr.policies.shop_model import as_cases, model_of, standard_shop
 from umdr.problem.case import Cases
 from umdr.problem.generators.thesis_mix import generate
-from umdr.search.ensembles.building import ensemble
+from umdr.search.ensembles.building import Built, ensemble
 from umdr.search.evolution.evolving import evolve
+from umdr.search.evolution.results import Evolution
 from umdr.search.selection.training import selector
 from umdr.search.solving import solve
 from umdr.support.arguments import one_of, whole_number
@@ -23,16 +24,7 @@ from umdr.support.arguments import one_of, whole_number
 Table = dict[str, Any]  # As `tomllib` gives it. The functions that take its values check them.
 Target = str | list[str] | dict[str, float]  # A criterion, those of a front, or a mix.
 
-
-class Found(Protocol):
-    """What every search for a policy returns."""
-
-    @property
-    def policy(self) -> Policy:
-        """The best one."""
-
-
-LEARNERS: dict[str, Callable[..., Found]] = {"evolve": evolve, "ensemble": ensemble, "selector": selector}
+LEARNERS: dict[str, Callable[..., Evolution | Built]] = {"evolve": evolve, "ensemble": ensemble, "selector": selector}
 SEARCHES: dict[str, Callable[..., object]] = {**LEARNERS, "solve": solve}
 _TOP = ("seeds", "criterion", "report", "timing", "output", "sets", "methods")
 _FIXED = ("instances", "instance", "criterion", "seed", "timing", "workers", "progress", "checkpoint")

@@ -13,23 +13,25 @@ from typing import TypedDict, cast
 
 import numpy as np
 
-from umdr.files.documents import load_document, save_document
+from umdr.files.documents import load_document, naming, save_document
 from umdr.policies import Policy
 from umdr.policies.built_in import description_of
 from umdr.policies.shop_model import Runs, model_of
 from umdr.problem.case import Cases
 from umdr.search.ensembles.building import ensemble
-from umdr.search.experiments.design import LEARNERS, Plan, mix_for
+from umdr.search.experiments.design import LEARNERS, Method, Plan, mix_for
 from umdr.search.fingerprints import fingerprint
 from umdr.search.solving import solve
 from umdr.support.arguments import Floats
 
+Job = tuple[str, int]  # A method's name, and a seed.
 BySetAndCriterion = dict[str, dict[str, object]]
 
 
 class Run(TypedDict):
     """As it is stored. `scores` has totals and `instance_scores` their parts, with `None` for a run that exploded."""
 
+    method: str
     seed: int
     scores: BySetAndCriterion
     instance_scores: BySetAndCriterion
@@ -43,29 +45,27 @@ def versions() -> dict[str, str]:
     """Of all the code that a result depends on."""
     package = Path(__file__).parents[2]
     sources = sorted([*package.rglob("*.py"), *package.rglob("*.json")])
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
     found = {name: metadata.version(name) for name in ("umdr", "numpy", "numba", "scikit-learn", "pymoo")}
-    return found | {
-        "python": platform.python_version(),
-        "source": hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16],
-    }
+    return found | {"python": platform.python_version(), "source": digest}
 
 
-def perform(plan: Plan, name: str, seed: int) -> Run:
+def perform(job: Job, plan: Plan) -> Run:
     """Train the method if it learns, and score it on every test set, on one thread."""
+    name, seed = job
     method, began, saved = plan.methods[name], time.perf_counter(), None
     shared = {"seed": seed, "workers": 1} | ({"timing": plan.timing} if method.kind in ("evolve", "ensemble") else {})
     policy, search = method.policy, LEARNERS.get(method.kind)
-    try:
+    with naming(f"method {name!r}, seed {seed}"):
         if search and method.train:
             policy = search(plan.sets[method.train], method.criterion, **shared, **method.options).policy
             if method.shrink:
                 policy = ensemble(plan.sets[method.shrink], method.criterion, pool=policy, **shared).policy  # type: ignore[arg-type]
             saved = description_of(policy)
-        tables = {test: _table(plan, name, policy, plan.sets[test], seed) for test in plan.tests}
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"method {name!r}, seed {seed}: {error}") from None
+        tables = {test: _table(plan, method, policy, plan.sets[test], seed) for test in plan.tests}
     totals = {test: model_of(plan.sets[test]).total(own) for test, own in tables.items()}
     return {
+        "method": name,
         "seed": seed,
         "scores": _as_json(totals, plan.report),
         "instance_scores": _as_json(tables, plan.report),
@@ -75,9 +75,8 @@ def perform(plan: Plan, name: str, seed: int) -> Run:
     }
 
 
-def _table(plan: Plan, name: str, policy: Policy | None, cases: Cases, seed: int) -> Floats:
+def _table(plan: Plan, method: Method, policy: Policy | None, cases: Cases, seed: int) -> Floats:
     """Criteria × instances."""
-    method = plan.methods[name]
     if policy is None:
         schedules = [solve(case, method.criterion, seed, workers=1, **method.options).schedule for case in cases]  # type: ignore[arg-type]
         return np.array([[schedule.score(criterion) for schedule in schedules] for criterion in plan.report])
@@ -88,23 +87,18 @@ def _table(plan: Plan, name: str, policy: Policy | None, cases: Cases, seed: int
 
 def _as_json(by_set: dict[str, Floats], criteria: list[str]) -> BySetAndCriterion:
     """JSON has no infinity."""
-    return {
-        test: dict(zip(criteria, np.where(np.isfinite(own), own.astype(object), None).tolist(), strict=True))  # type: ignore[call-overload]
-        for test, own in by_set.items()
-    }
+    cells = {test: np.where(np.isfinite(own), own.astype(object), None) for test, own in by_set.items()}  # type: ignore[call-overload]
+    return {test: dict(zip(criteria, own.tolist(), strict=True)) for test, own in cells.items()}
 
 
-def scores_of(run: Run) -> dict[tuple[str, str], tuple[Floats, Floats]]:
+def scores_of(run: Run) -> dict[tuple[str, str], list[Floats]]:
     """By set and criterion: the total, and the score on each instance."""
-
-    def floats(saved: object) -> Floats:
-        return np.nan_to_num(np.array(saved, float), nan=np.inf)
-
-    return {
-        (test, criterion): (floats(total), floats(run["instance_scores"][test][criterion]))
-        for test, totals in run["scores"].items()
-        for criterion, total in totals.items()
-    }
+    found = {}
+    for test, totals in run["scores"].items():
+        for criterion, total in totals.items():
+            saved = total, run["instance_scores"][test][criterion]
+            found[test, criterion] = [np.nan_to_num(np.array(part, float), nan=np.inf) for part in saved]
+    return found
 
 
 class Store:
@@ -131,11 +125,11 @@ class Store:
             return cast(Run, run) if run.pop("checksum", None) == _checksum(path, run) else None
         return None
 
-    def save(self, name: str, run: Run) -> None:
-        """Keep a run of the method `name`, unless other versions of the code performed it."""
+    def save(self, run: Run) -> None:
+        """Keep a run, unless other versions of the code performed it."""
         if run["versions"] != versions():
             raise ValueError(f"a worker has {run['versions']}, and this process {versions()}; install the same on both")
-        path, content = self._path(name, run["seed"]), {"method": name, "settings": self._settings[name], **run}
+        path, content = self._path(run["method"], run["seed"]), {"settings": self._settings[run["method"]], **run}
         save_document(path, "run", content | {"checksum": _checksum(path, content)}, None)
 
 
