@@ -11,7 +11,7 @@ from umdr.policies import LookAhead, Policy, Rollout, Rule, catalogue
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined.ensemble import COMBINATIONS
 from umdr.policies.rules.manual import SHARES, ManualRule
-from umdr.policies.runnable import Adapter, runnable
+from umdr.policies.runnable import own_code
 from umdr.policies.shop_model import model_of
 from umdr.problem.case import Cases
 from umdr.problem.criteria import Objective
@@ -70,9 +70,8 @@ def _of_constants(rule: Rule) -> Space:
     constants = [own for own in tokens if isinstance(own, float) and own]
 
     def make(trial: BaseTrial, _: Context) -> Policy:
-        new: dict[Token, float] = {
-            own: float(f"{own * trial.suggest_float(f'factor of {own}', 0.25, 4, log=True):.15g}") for own in constants
-        }
+        factors = {own: trial.suggest_float(f"factor of {own}", 0.25, 4, log=True) for own in constants}
+        new: dict[Token, float] = {own: float(f"{own * factor:.15g}") for own, factor in factors.items()}
         return rule.rewritten(lambda tree: tuple(new.get(token, token) for token in tree))
 
     return Space(make, {f"factor of {own}": 1.0 for own in constants})
@@ -89,14 +88,12 @@ def _gp(trial: BaseTrial, given: Context) -> Policy:
 
 def _ensemble(trial: BaseTrial, given: Context) -> Policy:
     pool, instances = given.pool or _POOL, cast(list[Instance], given.instances)
-    options = {
-        "size": trial.suggest_int("size", 1, min(10, len(pool))),
-        "combine": trial.suggest_categorical("combine", COMBINATIONS),
-        "construction": trial.suggest_categorical("construction", CONSTRUCTIONS),
-        "workers": given.workers,
-    }
-    count = (given.evaluations or 200) if options["construction"] in ("random", "probabilistic") else 3
-    return ensemble(instances, given.criterion, given.seed, evaluations=count, pool=pool, **options).policy
+    size = trial.suggest_int("size", 1, min(10, len(pool)))
+    combine = trial.suggest_categorical("combine", COMBINATIONS)
+    construction = trial.suggest_categorical("construction", CONSTRUCTIONS)
+    count = (given.evaluations or 200) if construction in ("random", "probabilistic") else 3
+    options = {"pool": pool, "size": size, "combine": combine, "construction": construction, "workers": given.workers}
+    return ensemble(instances, given.criterion, given.seed, evaluations=count, **options).policy
 
 
 def _selector(trial: BaseTrial, given: Context) -> Policy:
@@ -146,11 +143,9 @@ def space_of(given: SpaceLike, context: Context) -> Space:
             raise ValueError(f"the space {given} is for unrelated machines, not for {model.name}")
         return named[given.lower()]
     rule = catalogue.policy(given)
-    space = None
-    if isinstance(rule, Rule):
+    if isinstance(rule, Rule) and not own_code(type(rule)):
         space = _of_parameters(rule) if isinstance(rule, ManualRule) else _of_constants(rule)
-    if space is None or not space.default or isinstance(runnable(rule), Adapter):
-        raise ValueError(
-            f"{rule!r:.80} has nothing to tune; give a rule with parameters or constants, or one of {', '.join(named)}"
-        )
-    return space
+        if space.default:
+            return space
+    names = ", ".join(NAMES)
+    raise ValueError(f"{rule!r:.80} has nothing to tune; give a rule with parameters or constants, or one of {names}")

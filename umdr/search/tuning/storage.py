@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
 from optuna.storages.journal import JournalFileBackend, JournalStorage
-from sqlalchemy import create_engine, inspect, make_url
+from sqlalchemy import NullPool, create_engine, inspect, make_url
 from sqlalchemy.exc import SQLAlchemyError
 
 from umdr.support.atomic import PathLike, check_writable, replacing
@@ -22,23 +22,18 @@ class Storage:
     """A checked place for studies, which other processes can `open` too. `file` is its file, if it has one."""
 
     def __init__(self, place: PathLike | None) -> None:
-        self.file: Path | None = None
-        self._url: str | None = None
-        if place and "://" in str(place):
-            self._take_url(str(place))
-        elif place:
-            self.file = Path(place).resolve()  # Workers can have another working folder.
-
-    def _take_url(self, text: str) -> None:
-        try:
-            url = make_url(text)
-        except SQLAlchemyError:
-            raise ValueError("the storage is not a database URL, such as sqlite:///study.db") from None
-        self._url = text
-        is_file = url.get_backend_name() == "sqlite" and url.database != ":memory:" and not url.query.get("uri")
-        if is_file and url.database:
-            self.file = Path(url.database).resolve()
-            self._url = url.set(database=str(self.file)).render_as_string()
+        self._url = str(place) if place and "://" in str(place) else None
+        # Workers can have another working folder, so paths are made absolute.
+        self.file = Path(place).resolve() if place and not self._url else None
+        if self._url:
+            try:
+                url = make_url(self._url)
+            except SQLAlchemyError:
+                raise ValueError("the storage is not a database URL, such as sqlite:///study.db") from None
+            is_file = url.get_backend_name() == "sqlite" and url.database != ":memory:" and not url.query.get("uri")
+            if is_file and url.database:
+                self.file = Path(url.database).resolve()
+                self._url = url.set(database=str(self.file)).render_as_string()
 
     def open(self) -> BaseStorage:
         """Raises `ValueError` if the place holds something else, and `OSError` if it cannot be reached."""
@@ -63,36 +58,32 @@ def _lock_of(file: Path) -> FileLock:
     return FileLock(f"{file}.filelock")
 
 
-def _first_bytes(file: Path, count: int) -> bytes:
+def _first_bytes(file: Path) -> bytes:
+    """Enough to tell a database from a journal."""
     if not file.exists():
         return b""
     with file.open("rb") as stream:
-        return stream.read(count)
+        return stream.read(len(_SQLITE_START))
 
 
 def _check_sqlite(url: str, file: Path | None) -> None:
     """Optuna would add its tables to any database, and SQLite would overwrite a very short file."""
-    if file and _first_bytes(file, len(_SQLITE_START)) not in (b"", _SQLITE_START):
+    if file and _first_bytes(file) not in (b"", _SQLITE_START):
         raise ValueError(f"{file} is not an SQLite database; name another storage, or a journal by its path alone")
-    engine = create_engine(url)
-    try:
-        tables = set(inspect(engine).get_table_names())
-    finally:
-        engine.dispose()
+    tables = set(inspect(create_engine(url, poolclass=NullPool)).get_table_names())  # No connection stays open.
     if tables and not tables >= _OPTUNAS_TABLES:
         raise ValueError(f"{file or url} is a database of something other than studies; name another storage")
 
 
 def _open_journal(file: Path) -> JournalStorage:
-    start = _first_bytes(file, len(_SQLITE_START))
+    start = _first_bytes(file)
     if start == _SQLITE_START:
         raise ValueError(f"{file} is a database, not a journal; if it holds studies, name it as sqlite:///{file}")
     if not _RECORD_START.startswith(start[: len(_RECORD_START)]):
         raise ValueError(f"{file} is not a journal of studies; name another storage")
-    lock = _JournalLock(file)
-    with lock.file_lock:
+    with _lock_of(file):
         _mend(file)
-    return JournalStorage(JournalFileBackend(str(file), lock))
+    return JournalStorage(JournalFileBackend(str(file), _JournalLock(file)))
 
 
 def _is_record(line: bytes) -> bool:
@@ -134,10 +125,10 @@ class _JournalLock:
     """Optuna's lock interface, on a lock that the system frees when its holder dies."""
 
     def __init__(self, journal: Path) -> None:
-        self._journal, self.file_lock = journal, _lock_of(journal)
+        self._journal, self._lock = journal, _lock_of(journal)
 
     def acquire(self) -> bool:
-        self.file_lock.acquire(poll_interval=_SECONDS_BETWEEN_TRIES)
+        self._lock.acquire(poll_interval=_SECONDS_BETWEEN_TRIES)
         try:
             if not self._ends_whole():  # Another process was killed as it wrote.
                 _mend(self._journal)
@@ -147,7 +138,7 @@ class _JournalLock:
         return True
 
     def release(self) -> None:
-        self.file_lock.release()
+        self._lock.release()
 
     def _ends_whole(self) -> bool:
         with self._journal.open("rb") as stream:

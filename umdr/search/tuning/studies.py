@@ -131,6 +131,11 @@ def _quiet() -> Iterator[None]:
         optuna.logging.set_verbosity(before)
 
 
+def _default_trial(study: optuna.Study) -> FrozenTrial | None:
+    complete = study.get_trials(False, (TrialState.COMPLETE,))
+    return next((trial for trial in complete if trial.user_attrs.get("default")), None)
+
+
 class _Tuner:
     """Runs a study's trials. It holds no open storage, so that it can be sent to other processes."""
 
@@ -158,14 +163,9 @@ class _Tuner:
         if study.user_attrs.get("problem", self.problem) != self.problem:
             raise ValueError(f"the study {self.name!r} is for other instances or settings; choose another name")
         study.set_user_attr("problem", self.problem)
-        if enqueues and self.space.default and not self._default(study):
+        if enqueues and self.space.default and not _default_trial(study):
             study.enqueue_trial(self.space.default, {"default": True})
         return study
-
-    @staticmethod
-    def _default(study: optuna.Study) -> FrozenTrial | None:
-        complete = study.get_trials(False, (TrialState.COMPLETE,))
-        return next((trial for trial in complete if trial.user_attrs.get("default")), None)
 
     def work(self, study: optuna.Study, budget: Budget) -> None:
         while (done := len(study.get_trials(False, (TrialState.COMPLETE, TrialState.PRUNED)))) < budget.evaluations:
@@ -213,14 +213,13 @@ class _Tuner:
         return from_attribute(saved) if saved else self.space.make(FixedTrial(trial.params), self.context)
 
     def result(self, study: optuna.Study, interrupted: bool) -> Tuning:
-        if not study.best_trials:
+        if not (trials := study.best_trials):
             raise ValueError("no trial has finished; allow more time")
         if self.criteria:
-            trials = study.best_trials
             front = Front(self.criteria, list(map(self._policy, trials)), np.array([own.values for own in trials]))
             policy = front.choose()
             return Tuning(study, policy, trials[list(front.policies).index(policy)].params, front, interrupted)
-        best, default = study.best_trial, self._default(study)
+        best, default = study.best_trial, _default_trial(study)
         if default and len(self.validation) > 1:
             rivals = [self._policy(best), self._policy(default)]
             own, usual = self._scores(rivals, 0, len(self.validation)).clip(max=1e100)
