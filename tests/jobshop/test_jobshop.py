@@ -13,7 +13,7 @@ from tests.helpers import DATA, needs_data
 from tests.samples import FAB, FAB_FILE
 from umdr.cli.main import main
 from umdr.jobshop.floor import make_floor
-from umdr.jobshop.sequencing import proceed
+from umdr.jobshop.sequencing import NO_DECISION, proceed
 from umdr.jobshop.shop import Operation
 from umdr.policies import Ensemble, Horizon, LookAhead
 from umdr.policies.evaluating import criteria_table
@@ -25,7 +25,7 @@ CLASSIC = umdr.JobShop.classic(0.9, 4, jobs=120, warmup=20)
 def arrivals(shop, seed):
     """The engine's random jobs, in order. They do not depend on what is decided."""
     floor, seen = make_floor(shop.replace(jobs=10**6), seed), 0
-    proceed(floor, False, 0, np.empty(0))
+    proceed(floor, NO_DECISION, np.empty(0))
     while True:
         for lot in sorted(floor.lot[floor.lot["number"] >= seen], key=lambda lot: lot["number"]):
             steps = floor.step[lot["step"] :][: int(lot["steps_left"])]
@@ -37,7 +37,7 @@ def arrivals(shop, seed):
             seen += 1
         queue = floor.lot[floor.queue[floor.run["group"][0]]]
         legal = (queue["is_picked"] == 0) & (queue["family"] == floor.lot["family"][floor.run["lead"][0]])
-        proceed(floor, True, int(legal.argmax()) if floor.run["picked"][0] else 0, np.empty(0))
+        proceed(floor, int(legal.argmax()) if floor.run["picked"][0] else 0, np.empty(0))
 
 
 def simulate(shop, rule, seed):

@@ -17,7 +17,7 @@ from umdr.files.reading import read
 from umdr.jobshop.floor import Floor, make_floor
 from umdr.jobshop.measuring import QueueModel, mixed, place_by
 from umdr.jobshop.queue_layout import QueueLayout
-from umdr.jobshop.sequencing import compiled, means, proceed, registers_for, tabulate
+from umdr.jobshop.sequencing import NO_DECISION, compiled, means, proceed, registers_for, tabulate
 from umdr.jobshop.shop import CRITERIA, JobShop, weights_of
 from umdr.policies.base import Policy
 from umdr.problem.criteria import Objective
@@ -93,7 +93,7 @@ class DynamicJobShopEnv(ShopEnv):
         super().reset(seed=seed)
         self._floor = make_floor(self.shop, int(self.np_random.integers(2**62)) if seed is None else seed)
         self._memories, self._cost = {}, 0.0
-        return self._advance(False, 0), {"action_mask": self._mask.astype(np.int8)}
+        return self._advance(NO_DECISION), {"action_mask": self._mask.astype(np.int8)}
 
     def step(self, action: SupportsIndex) -> tuple[Observations, float, bool, bool, Info]:
         """Carry out an action, and go to the next decision."""
@@ -104,7 +104,7 @@ class DynamicJobShopEnv(ShopEnv):
             raise InvalidAction(f"action {number} is outside the action space, 0 to {self.window}")
         if (masked := not self._mask[number]) and self.strict:
             raise InvalidAction(f"action {number} is masked")
-        observation = self._advance(True, self.layout.place_of(number, self._mask))
+        observation = self._advance(self.layout.place_of(number, self._mask))
         before, self._cost = self._cost, float(self._costs @ self.weights) / (self.shop.jobs - self.shop.warmup)
         info: Info = {"masked": masked, "action_mask": self._mask.astype(np.int8)}
         exploded = not self._is_running and bool(self._floor.run["exploded"][0])
@@ -112,9 +112,9 @@ class DynamicJobShopEnv(ShopEnv):
             info["score"] = float(mixed(means(self._floor), self.weights))
         return observation, before - self._cost, not (self._is_running or exploded), exploded, info
 
-    def _advance(self, acts: bool, place: int) -> Observations:
+    def _advance(self, place: int) -> Observations:
         floor = self._floor
-        while proceed(floor, acts, place, self._costs):
+        while proceed(floor, place, self._costs):
             count = floor.group["waiting"][floor.run["group"][0]]
             values, legal = np.empty((count, len(FEATURES))), np.empty(count, bool)
             can_wait = tabulate(floor, self._code, self._registers, values, legal)
@@ -122,7 +122,7 @@ class DynamicJobShopEnv(ShopEnv):
                 self._is_running = True
                 observation, self._mask = self.layout.observe(values, legal, can_wait)
                 return observation
-            acts, place = True, int(legal.argmax())
+            place = int(legal.argmax())
         self._is_running = False
         observation, self._mask = self.layout.observe(np.empty(0), np.empty(0, bool), True)
         return observation
@@ -137,14 +137,12 @@ class DynamicJobShopEnv(ShopEnv):
         """The busy machines and the waiting jobs of each group."""
         if self.render_mode is None:
             return None
-        self.action_masks()
+        self.action_masks()  # It raises before the first reset.
         title = f"time {self._floor.run['clock'][0]:.10g}"
+        names, groups = [group.name for group in self.shop.groups], self._floor.group[:-1]
         if self.render_mode == "rgb_array":
-            names, groups = [group.name for group in self.shop.groups], self._floor.group[:-1]
             counts = {"busy machines": groups["running"], "waiting jobs": groups["waiting"]}
             return plots.pixels_of(plots.stacked_bars(counts, names, title))
-        lines = [
-            f"{group.name}: {own['running']:.0f} of {group.machines} busy, {own['waiting']} waiting"
-            for group, own in zip(self.shop.groups, self._floor.group, strict=False)
-        ]
+        rows = zip(names, groups["running"], groups["machines"], groups["waiting"], strict=True)
+        lines = (f"{name}: {busy:.0f} of {machines} busy, {waiting} waiting" for name, busy, machines, waiting in rows)
         return "\n".join([title, *lines])

@@ -20,8 +20,7 @@ class Run(Record):
     clock: float
     next_arrival: float
     rate: float
-    least_allowance: float
-    most_allowance: float
+    allowance: Annotated[Floats, 2]  # The least and the most, as in the three ranges below.
     seed: int
     jobs: int
     warmup: int
@@ -30,12 +29,9 @@ class Run(Record):
     spare: int
     exploded: int
     routes: int
-    least_steps: int
-    most_steps: int
-    least_time: int
-    most_time: int
-    least_weight: int
-    most_weight: int
+    operations: Annotated[Ints, 2]
+    times: Annotated[Ints, 2]
+    weights: Annotated[Ints, 2]
     marked: int  # How many groups may be able to start something.
     first_marked: int
     group: int  # This and `machine` are where the decision is.
@@ -130,11 +126,9 @@ def make_floor(shop: JobShop, seed: int) -> Floor:
 @lru_cache(maxsize=16)
 def _empty(shop: JobShop) -> Floor:
     run, limit, counts = Run.zeros(1), shop.limit, np.array([group.machines for group in shop.groups])
-    ranges = {"steps": shop.operations, "time": shop.times, "weight": shop.weights, "allowance": shop.allowance}
-    for name, (least, most) in ranges.items():
-        run[f"least_{name}"], run[f"most_{name}"] = least, most
-    run["jobs"], run["warmup"], run["rate"], run["routes"] = shop.jobs, shop.warmup, sum(shop.rates), len(shop.routes)
-    run["spare"] = limit
+    for name in "jobs", "warmup", "allowance", "operations", "times", "weights":
+        run[name] = getattr(shop, name)
+    run["rate"], run["routes"], run["spare"] = sum(shop.rates), len(shop.routes), limit
     setups = [np.array(group.setup or [[0.0]]) for group in shop.groups]
     group, machine = GroupState.zeros(len(counts) + 1), MachineState.zeros(counts.sum())
     real = group[:-1]
@@ -145,20 +139,11 @@ def _empty(shop: JobShop) -> Floor:
     lot = Lot.zeros(limit)
     lot["number"] = -1
     firsts = offsets(np.array([len(route) for route in shop.routes] or [0]))
-    return Floor(
-        run,
-        lot,
-        np.arange(limit, dtype=Index)[::-1].copy(),
-        step,
-        np.c_[firsts, np.cumsum(shop.rates) / sum(shop.rates)],
-        group,
-        np.zeros((len(counts), limit + LANES), Index),
-        machine,
-        np.full(len(machine), inf),
-        np.arange(len(machine)),
-        np.concatenate(setups, axis=None),
-        np.zeros(families, int),
-    )
+    route = np.c_[firsts, np.cumsum(shop.rates) / sum(shop.rates)]
+    spare, queue = np.arange(limit, dtype=Index)[::-1].copy(), np.zeros((len(counts), limit + LANES), Index)
+    until, idle = np.full(len(machine), inf), np.arange(len(machine))
+    setup, family = np.concatenate(setups, axis=None), np.zeros(families, int)
+    return Floor(run, lot, spare, step, route, group, queue, machine, until, idle, setup, family)
 
 
 def _steps(shop: JobShop) -> tuple[Records[Step], int]:
@@ -169,4 +154,4 @@ def _steps(shop: JobShop) -> tuple[Records[Step], int]:
         for k, own in enumerate(route):
             family = families.setdefault((own.group, own.family), len(families)) if own.batch > 1 else 0
             rows.append((own.time, remaining[k], own.group, family, own.state, own.batch, len(route) - k))
-    return np.array(rows, Step.dtype), len(families)  # type: ignore[return-value]
+    return Step.array(rows), len(families)

@@ -18,7 +18,7 @@ def _whole(state: chance.Bits, least: int, most: int) -> int:
 @inline
 def _draw_route(floor: Floor, run: Run, first: int, state: chance.Bits) -> None:
     """Distinct groups in random order, by drawing again on a repeat."""
-    count, groups, total = _whole(state, run.least_steps, run.most_steps), len(floor.queue), 0.0
+    count, groups, total = _whole(state, run.operations[0], run.operations[1]), len(floor.queue), 0.0
     seen = 0  # A bit a group, which spares a search among up to 64.
     for left in range(1, count + 1):
         step, is_new = item(floor.step, first + count - left), False
@@ -30,7 +30,7 @@ def _draw_route(floor: Floor, run: Run, first: int, state: chance.Bits) -> None:
                 is_new &= item(floor.step, later).group != step.group
         seen |= 1 << (step.group & 63)
         state = chance.mixed(state, 0)
-        step.time = _whole(state, run.least_time, run.most_time)
+        step.time = _whole(state, run.times[0], run.times[1])
         total += step.time
         step.remaining, step.steps_left, step.batch = total, left, 1
 
@@ -46,14 +46,12 @@ def new_lot(floor: Floor, run: Run) -> int:
             route += 1
         lot.step = int(floor.route[route, 0])
     else:
-        lot.step = k * run.most_steps
+        lot.step = k * run.operations[1]
         _draw_route(floor, run, lot.step, state)
     lot.number, lot.release, lot.work = run.arrived, run.next_arrival, item(floor.step, lot.step).remaining
-    factor = run.least_allowance + (run.most_allowance - run.least_allowance) * chance.fraction(chance.mixed(state, 1))
-    lot.due, lot.weight = (
-        lot.release + factor * lot.work,
-        _whole(chance.mixed(state, 2), run.least_weight, run.most_weight),
-    )
+    factor = run.allowance[0] + (run.allowance[1] - run.allowance[0]) * chance.fraction(chance.mixed(state, 1))
+    lot.due = lot.release + factor * lot.work
+    lot.weight = _whole(chance.mixed(state, 2), run.weights[0], run.weights[1])
     run.arrived += 1
     run.next_arrival -= np.log(chance.fraction(chance.mixed(state, 3))) / run.rate
     return k
@@ -70,15 +68,12 @@ def _mark(floor: Floor, run: Run, g: int) -> None:
 @inline
 def _enqueue(floor: Floor, run: Run, k: int) -> None:
     lot = item(floor.lot, k)
-    step, following = (
-        item(floor.step, lot.step),
-        item(floor.step, lot.step + (item(floor.step, lot.step).steps_left > 1)),
-    )
+    step = item(floor.step, lot.step)
+    following = item(floor.step, lot.step + (step.steps_left > 1))
     lot.time, lot.remaining, lot.steps_left, lot.queued_at = step.time, step.remaining, step.steps_left, run.clock
     lot.family, lot.state, lot.batch = step.family, step.state, step.batch
-    lot.next_time, lot.next_group = (
-        (following.time, following.group) if step.steps_left > 1 else (0.0, len(floor.queue))
-    )
+    lot.next_time = following.time if step.steps_left > 1 else 0.0
+    lot.next_group = following.group if step.steps_left > 1 else len(floor.queue)
     lot.step_due = lot.due - (lot.due - lot.release) * (step.remaining - step.time) / max(lot.work, 1e-300)
     group = item(floor.group, step.group)
     floor.queue[np.uint64(step.group), np.uint64(group.waiting)] = k

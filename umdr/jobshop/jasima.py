@@ -1,5 +1,6 @@
 """The shop files of the simulator jasima."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,11 +36,10 @@ class _Lines:
         return words
 
     def value(self, word: str, what: str, kind: type[Number], most: float = 1e15) -> Number:
-        try:
-            if (kind is int) <= (value := kind(word)) <= most:
+        """As a whole number from 1, or as a float from 0."""
+        with contextlib.suppress(ValueError):
+            if (1 if kind is int else 0) <= (value := kind(word)) <= most:
                 return value
-        except ValueError:
-            pass
         raise self.error(f"expected {what}, found {word!r:.40}")
 
     def count(self, what: str, most: float = 1e6) -> int:
@@ -58,18 +58,15 @@ class _GroupIds:
         self.positions: dict[str, int] = {}
 
     def position_of(self, word: str) -> int:
-        is_number = re.fullmatch(r"[+-]?[\d.,]*", word)
-        if is_number:
+        if is_number := re.fullmatch(r"[+-]?[\d.,]*", word):
             word = str(self._lines.value(word, f"a group from 1 to {self.count}", int, self.count))
         if word not in self.positions:
             position = int(word) - 1 if is_number else len(self.positions)
             if position >= self.count:
                 raise self._lines.error(f"{word!r:.40} is no setting, and none of the {self.count} groups")
             if position in self.words:
-                raise self._lines.error(
-                    f"{word!r:.40} and {self.words[position]!r} would both be group {position + 1}; "
-                    "give all groups by number, or all by name"
-                )
+                clash = f"{word!r:.40} and {self.words[position]!r} would both be group {position + 1}"
+                raise self._lines.error(f"{clash}; give all groups by number, or all by name")
             self.positions[word], self.words[position] = position, word
         return self.positions[word]
 

@@ -10,9 +10,8 @@ from umdr.expressions.formulas import weighted_sum
 from umdr.expressions.language import Expression
 from umdr.jobshop.floor import Floor, make_floor
 from umdr.jobshop.queue_decision import QueueDecision
-from umdr.jobshop.queue_rules import expression_of
-from umdr.jobshop.queue_terminals import LANGUAGE
-from umdr.jobshop.sequencing import compiled, finish, means, proceed, registers_for, run_for
+from umdr.jobshop.queue_terminals import LANGUAGE, expression_of
+from umdr.jobshop.sequencing import NO_DECISION, compiled, means, proceed, registers_for, run_for
 from umdr.jobshop.shop import CRITERIA, JobShop, weights_of
 from umdr.policies.base import Policy
 from umdr.policies.catalogue import checked_policies
@@ -25,6 +24,8 @@ from umdr.policies.shop_model import Policies, Runs, ShopModel
 from umdr.problem.criteria import Objective
 from umdr.support.arguments import Floats, one_of, whole_number
 from umdr.support.threads import checkpoint, parallel_map, worker_count
+
+_WORK_PER_CALL = 20_000_000  # Short enough for Ctrl-C to arrive.
 
 
 def rule_of(policy: Policy) -> tuple[Program, int] | None:
@@ -64,14 +65,16 @@ def place_by(policy: Policy, floor: Floor, memory: Memory) -> int:
 def _run(policy: Policy, shop: JobShop, seed: int) -> Floats:
     floor, rule = make_floor(shop, seed), rule_of(policy)
     checkpoint()
-    if rule is not None:
-        finish(floor, *rule)
-        return means(floor)
-    chosen, memory = runnable(policy), Memory()
-    running = proceed(floor, False, 0, np.empty(0))
-    while running:
-        checkpoint()
-        running = proceed(floor, True, chosen.position_at(QueueDecision(floor, memory))[0], np.empty(0))
+    if rule is None:
+        chosen, memory, place = runnable(policy), Memory(), NO_DECISION
+        while proceed(floor, place, np.empty(0)):
+            checkpoint()
+            place, _ = chosen.position_at(QueueDecision(floor, memory))
+    else:
+        program, batch = rule
+        registers = registers_for(program, len(floor.lot))
+        while run_for(floor, program, registers, batch, _WORK_PER_CALL // len(program.code), True) != NO_DECISION:
+            checkpoint()
     return means(floor)
 
 

@@ -11,8 +11,7 @@ from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
 from umdr.jobshop.floor import Floor
 from umdr.jobshop.queue_layout import QueueLayout
-from umdr.jobshop.queue_rules import expression_of
-from umdr.jobshop.queue_terminals import LANGUAGE
+from umdr.jobshop.queue_terminals import LANGUAGE, expression_of
 from umdr.jobshop.sequencing import compiled, registers_for, tabulate
 from umdr.support.arguments import Flags, Floats
 
@@ -81,11 +80,9 @@ class QueueDecision(Decision):
         if not layout.asks(legal):
             return self.choice_in(int(legal.argmax()), 0)
         observation, mask = layout.observe(values, legal[:, 0], can_wait)
-        return Glimpse(
-            self,
-            observation,
-            mask,
-            self._floor.run.tobytes(),  # The clock is not enough: a batch is filled in several decisions.
-            lambda action: self.choice_in(layout.place_of(action, mask), 0),
-            lambda place, _: layout.action_of(place, mask),
-        )
+        moment = self._floor.run.tobytes()  # The clock is not enough: a batch is filled in several decisions.
+
+        def choice_of(action: int) -> Choice:
+            return self.choice_in(layout.place_of(action, mask), 0)
+
+        return Glimpse(self, observation, mask, moment, choice_of, lambda place, _: layout.action_of(place, mask))

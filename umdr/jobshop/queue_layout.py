@@ -10,7 +10,7 @@ from umdr.engine.observing import Observations
 from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
 from umdr.jobshop.queue_terminals import LANGUAGE
-from umdr.support.arguments import Flags, Floats, whole_number
+from umdr.support.arguments import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,6 @@ class QueueLayout:
     formulas: tuple[str, ...]  # The first is 1, to tell a job from an empty place.
 
     horizon = ONLINE
-
-    def __post_init__(self) -> None:
-        whole_number("window", self.window)
 
     @property
     def actions(self) -> int:

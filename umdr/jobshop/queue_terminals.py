@@ -1,10 +1,14 @@
-"""The terminals of the job shop: their names, meanings and values."""
+"""The rule language of the job shop: its terminals, their values, and the rules that it takes."""
+
+from functools import lru_cache
 
 import numpy as np
 
 from umdr.expressions.compiling import Instruction, Program
+from umdr.expressions.formulas import Formulas
 from umdr.expressions.interpreter import execute, register_size
-from umdr.expressions.language import Language, Load
+from umdr.expressions.language import ARITY, Expression, Language, Load
+from umdr.expressions.parsing import parse
 from umdr.jit.decorators import inline, item
 from umdr.jit.vectors import LANES, gather, indices, splat, store
 from umdr.jobshop.floor import Floor, Lot, Run
@@ -31,6 +35,24 @@ _LOADS = {
 }
 LOADED = {name: Load(source, Lot.word(field), False) for name, (source, field) in _LOADS.items()}
 LANGUAGE = Language({**LOADED, "SLACK": ("-", "TTD", "RPT")}, eligibility="PT")
+
+_SOONEST_END = (("+", "MR", "pt"), ("ct",))
+# The manual rules of unrelated machines that have a form here too.
+_OWN_FORMS = {"EDD": "TTD", "ATCS": "pos(ODD - PT) / ({k1} * PBAR) + SETUP / ({k2} * SBAR) - log(W / max(PT, 1e-6))"}
+
+
+@lru_cache(maxsize=4096)
+def expression_of(rule: Formulas) -> Expression:
+    """What ranks the jobs in a queue. A rule that is for unrelated machines raises a `ValueError`."""
+    if rule.name in _OWN_FORMS:
+        return parse(_OWN_FORMS[rule.name].format(**dict(rule.parameters)), LANGUAGE.terminals)
+    if foreign := {own for own in rule.job if isinstance(own, str)} - ARITY.keys() - LANGUAGE.terminals.keys():
+        raise ValueError(f"{rule.title} reads {min(foreign)}; a job shop has {', '.join(LANGUAGE.terminals)}")
+    has_machine = rule.machine not in _SOONEST_END and not rule.is_single
+    for name, is_set in ("machine", has_machine), ("remember", rule.remember), ("scale", rule.scale):
+        if is_set:
+            raise ValueError(f"{rule.title} sets {name}, which is for unrelated machines; leave it out in a job shop")
+    return rule.job
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr.expressions.compiling import Program, Section
-from umdr.expressions.interpreter import WORST, rankable, register_size, result_of, value_of
+from umdr.expressions.interpreter import rankable, ranked, register_size, result_of, value_of
 from umdr.expressions.language import Expression
 from umdr.jit.decorators import inline, item, kernel
 from umdr.jit.vectors import LANES, bits, load, splat, trailing_zeros
@@ -15,9 +15,9 @@ from umdr.jobshop.floor import Floor, Run
 from umdr.jobshop.flow import add_costs, advance, carry_out, is_legal, may_wait, waiting_lot
 from umdr.jobshop.queue_terminals import LANGUAGE, evaluate
 from umdr.support.arguments import Floats
-from umdr.support.threads import checkpoint
 
-_WORK_PER_CALL = 20_000_000
+# Instead of a place in the queue: leave the machine idle, or there is no decision.
+IDLE, NO_DECISION = -1, -2
 
 
 @lru_cache(maxsize=4096)
@@ -36,8 +36,7 @@ def _lowest(registers: Floats, at: int, count: int, sign: float) -> int:
     """The first of the lowest of up to 64 values. A branch on each would be a coin toss."""
     lowest, found = inf, 0
     for x in range(count):
-        value = item(registers, at + x) * sign
-        lowest = min(lowest, value if abs(value) < WORST else WORST)
+        lowest = min(lowest, ranked(item(registers, at + x) * sign))
     for x in range(0, count, LANES):
         found |= bits(rankable(load(registers, at + x) * splat(sign)) == splat(lowest)) << x
     return trailing_zeros(found)
@@ -45,18 +44,17 @@ def _lowest(registers: Floats, at: int, count: int, sign: float) -> int:
 
 @inline
 def _choice(floor: Floor, run: Run, program: Program, registers: Floats, batch: int, is_fresh: bool) -> int:
-    """The best job whose family has `batch` waiting, or -1. A tie goes to the first in the queue."""
+    """The best job whose family has `batch` waiting, or `IDLE`. A tie goes to the first in the queue."""
     count = item(floor.group, run.group).waiting
     width = (count + LANES - 1) & -LANES
     if count > 1 and is_fresh:
         evaluate(floor, run, program, registers, count, width)
-    result, best, lowest = result_of(program, 0), -1, inf
-    if len(floor.family) == 1 and count <= 64:
-        return _lowest(registers, result.out * register_size(width, 1), count, result.value) if count > 1 else 0
+    result, best, lowest = result_of(program, 0), IDLE, inf
     at, sign, may_refuse = result.out * register_size(width, 1), result.value, len(floor.family) > 1
+    if not may_refuse and count <= 64:
+        return _lowest(registers, at, count, sign) if count > 1 else 0
     for x in range(count):
-        value = item(registers, at + x) * sign
-        value = value if abs(value) < WORST else WORST
+        value = ranked(item(registers, at + x) * sign)
         if may_refuse:
             lot = waiting_lot(floor, run, x)
             if not is_legal(floor, run, lot) or item(floor.family, lot.family) < min(batch, lot.batch):
@@ -67,25 +65,21 @@ def _choice(floor: Floor, run: Run, program: Program, registers: Floats, batch: 
 
 @kernel
 def run_for(floor: Floor, program: Program, registers: Floats, batch: int, work: int, acts: bool) -> int:
-    """Decide until about `work` jobs are scored. Returns -2 at the run's end; or the one choice, unless it `acts`."""
+    """Decide until about `work` jobs are scored, or only give the one choice unless it `acts`.
+
+    At the run's end it returns `NO_DECISION`.
+    """
     run, is_fresh = floor.run[0], True
     while advance(floor, run):
         if work <= 0:
-            return -1
+            return IDLE
         place = _choice(floor, run, program, registers, batch, is_fresh)
         if not acts:
             return place
         work -= item(floor.group, run.group).waiting
         carry_out(floor, run, place)
         is_fresh = run.picked == 0  # Values stay as they are while a batch fills.
-    return -2
-
-
-def finish(floor: Floor, program: Program, batch: int) -> None:
-    """Run a rule to the end, in calls that are short enough for Ctrl-C to arrive."""
-    registers = registers_for(program, len(floor.lot))
-    while run_for(floor, program, registers, batch, _WORK_PER_CALL // len(program.code), True) != -2:
-        checkpoint()
+    return NO_DECISION
 
 
 def means(floor: Floor) -> Floats:
@@ -95,10 +89,10 @@ def means(floor: Floor) -> Floats:
 
 
 @kernel
-def proceed(floor: Floor, acts: bool, place: int, costs: Floats) -> bool:
-    """Carry out a choice if `acts`, and say if there is a next decision. `costs` are as if all jobs ended now."""
+def proceed(floor: Floor, place: int, costs: Floats) -> bool:
+    """Carry out a choice, if any, and say if there is a next decision. `costs` are as if all jobs ended now."""
     run = floor.run[0]
-    if acts:
+    if place != NO_DECISION:
         carry_out(floor, run, place)
     goes_on = advance(floor, run)
     for k in range(len(costs)):
