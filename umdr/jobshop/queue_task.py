@@ -1,13 +1,13 @@
 """The dynamic job shop as a task for GP."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from umdr.expressions.compiling import Program
 from umdr.expressions.interpreter import execute, register_size, result_of, value_of
-from umdr.expressions.language import Expression, Token
+from umdr.expressions.language import Expression
 from umdr.expressions.parsing import parse
 from umdr.jit.decorators import kernel
 from umdr.jit.vectors import LANES, copy_items
@@ -15,12 +15,11 @@ from umdr.jobshop.floor import make_floor
 from umdr.jobshop.measuring import measure_shops
 from umdr.jobshop.queue_decision import QueueDecision
 from umdr.jobshop.queue_terminals import LANGUAGE, LOADED
-from umdr.jobshop.sequencing import compiled, registers_for, run_for
+from umdr.jobshop.sequencing import NO_DECISION, compiled, registers_for, run_for
 from umdr.jobshop.shop import JobShop, weights_of
-from umdr.policies import Policy, Rule
-from umdr.search.evolution.conditions import Conditions
-from umdr.search.evolution.rule_task import RuleTask, Settings
-from umdr.search.evolution.situations import COUNT, MOST_JOBS
+from umdr.policies import Policy
+from umdr.search.evolution.goals import Conditions, Settings
+from umdr.search.evolution.rule_task import MOST_JOBS, SITUATIONS, RuleTask
 from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.task import Characteriser
 from umdr.search.gp.trees import Genome, Primitives
@@ -50,7 +49,6 @@ class Queues(RuleTask):
 
     def __init__(self, shops: Sequence[JobShop], settings: Settings) -> None:
         super().__init__(settings)
-        self.rule = self._rule  # type: ignore[assignment]  # Not cached, since `renamed` is set on resuming.
         if settings.conditions != Conditions() or settings.preset == "thesis" or settings.timing != "real":
             raise ValueError("a job shop takes no static conditions, thesis preset or thesis timing")
         self.weights = [weights_of(name) for name in self.criteria or [settings.criterion]]
@@ -58,7 +56,7 @@ class Queues(RuleTask):
         self.sample = len(set(shops)) * (_FRONTS_SAMPLE if self.criteria else 1)
         is_dated = any(own[1:].any() for own in self.weights)
         has_batches = any(step.batch > 1 or step.state for own in shops for route in own.routes for step in route)
-        terminals = ("PT", "NPT", "WINQ", "RPT", "OPS", "TIQ", "TIS", *("SLACK", "TTD", "W") * is_dated)
+        terminals: Expression = ("PT", "NPT", "WINQ", "RPT", "OPS", "TIQ", "TIS", *("SLACK", "TTD", "W") * is_dated)
         terminals += (*("SETUP", "BATCH") * has_batches, *self.own_terminals)
         texts: tuple[str, ...] = (*_FOR_DUE_DATES, *_FOR_FLOW) if is_dated else _FOR_FLOW
         if has_batches:
@@ -66,15 +64,10 @@ class Queues(RuleTask):
         seeds = tuple((parse(text, LANGUAGE.terminals),) for text in texts)
         self.reference = seeds[0]
         if settings.preset == "surrogate":
-            self.breeder = Breeder((Primitives((*terminals, 0.0, 1.0), _FUNCTIONS, 8, None, 5),), 0.1)  # type: ignore[arg-type]
+            self.breeder = Breeder((Primitives((*terminals, 0.0, 1.0), _FUNCTIONS, 8, None, 5),), 0.1)
         else:
             primitives = Primitives(terminals + ("ODD",) * is_dated, (*_FUNCTIONS, "min"), 8, (0.0, 5.0), 4)
             self.breeder = Breeder((primitives,), seeds=seeds, small_steps=0.2)
-
-    def _rule(self, genome: Genome) -> Rule:
-        rule = super()._rule(genome)
-        new: Mapping[Token, Token] = dict(self.renamed.items())
-        return rule.rewritten(lambda tree: tuple(new.get(token, token) for token in tree)) if new else rule
 
     def _simulated(self, policies: list[Policy], cases: Ints, simple: bool) -> Floats:
         shops = [_shortened(self.instances[case % len(self.instances)], 1 / _SIMPLE_SHARE**simple) for case in cases]
@@ -111,12 +104,12 @@ def _situations(shop: JobShop, rule: Expression, seed: int) -> list[Floats]:
     floor, code = make_floor(shop.replace(jobs=10**9), seed), compiled(rule)
     found: list[Floats] = []
     registers = registers_for(code, len(floor.lot))
-    for _ in range(50 * COUNT):
-        if run_for(floor, code, registers, 1, 997, True) == -2 and found:
+    for _ in range(50 * SITUATIONS):
+        if run_for(floor, code, registers, 1, 997, True) == NO_DECISION and found:
             break
         table = QueueDecision(floor, {}).table(*((name,) for name in LOADED))[0][:MOST_JOBS]
-        found += [table] * (len(table) > 1)
-        if len(found) == COUNT:
+        found += [table] if len(table) > 1 else []
+        if len(found) == SITUATIONS:
             break
     return found or [np.ones((1, len(LOADED)))]
 

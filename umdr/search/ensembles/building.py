@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -18,8 +18,8 @@ from umdr.problem.criteria import Objective, mix_of
 from umdr.problem.instance import Instance, as_instances
 from umdr.search.ensembles import combining, growing
 from umdr.search.evolution.evolving import DEFAULT_SECONDS, evolve
+from umdr.search.evolution.goals import Settings
 from umdr.search.evolution.machine_task import Unrelated
-from umdr.search.evolution.rule_task import Settings
 from umdr.support.arguments import Floats, Ints, one_of, whole_number
 from umdr.support.budget import Budget
 from umdr.support.threads import checkpoint, worker_count
@@ -111,7 +111,7 @@ def ensemble(
     elif method == "bag":
         grown = growing.bagged(evolved, len(cases), whole_number("sample", sample or len(cases)), count, rng)
     else:
-        grown = growing.boosted(evolved, lambda member: scored([member])[0], len(cases), count, rng)
+        grown = growing.boosted(evolved, scored, len(cases), count, rng)
     with budget.running():
         for members, weights in grown:
             best = Ensemble(members, combine, weights if confidences else None)
@@ -121,13 +121,10 @@ def ensemble(
 
 
 def _from_pool(
-    whole: Ensemble,
-    scored: Callable[[Sequence[Policy]], Floats],
-    budget: Budget,
-    construction: str | None,
-    size: int | None,
-    seed: int,
+    whole: Ensemble, scored: growing.Scorer, budget: Budget, construction: str | None, size: int | None, seed: int
 ) -> Built:
+    """The best part of `whole` by a construction, or without one, among all subsets."""
+
     def part(members: combining.Members) -> Ensemble:
         confidences = [whole.confidences[k] or 1e-300 for k in members]
         return Ensemble([whole.members[k] for k in members], whole.combine, confidences)

@@ -10,6 +10,7 @@ from umdr.search.evolution.rule_task import RuleTask
 from umdr.support.arguments import Floats, Ints
 
 Evolver = Callable[[Ints], Policy]  # A rule for the instances at these positions.
+Scorer = Callable[[Sequence[Policy]], Floats]  # Policies × instances.
 Grown = Iterator[tuple[list[Policy], list[float]]]  # The members so far, and their confidences.
 
 _SUBPOPULATION = 30
@@ -23,14 +24,12 @@ def bagged(evolve: Evolver, instances: int, sample: int, size: int, rng: np.rand
         yield members, [1.0] * len(members)
 
 
-def boosted(
-    evolve: Evolver, score: Callable[[Policy], Floats], instances: int, size: int, rng: np.random.Generator
-) -> Grown:
+def boosted(evolve: Evolver, scored: Scorer, instances: int, size: int, rng: np.random.Generator) -> Grown:
     """AdaBoost.R2 with linear loss: each member trains on instances drawn by how badly the others did."""
     members, confidences, odds = [], [], np.full(instances, 1 / instances)
     for k in range(size):
         members.append(evolve(rng.choice(instances, instances, p=odds) if k else np.arange(instances)))
-        loss = score(members[-1])
+        loss = scored(members[-1:])[0]
         loss /= loss.max() or 1.0
         # Scores are never near 0 on all instances, so unlike a regression it does not stop at a loss of ½.
         mean = float(np.clip(odds @ loss, 1e-6, 0.499))

@@ -12,19 +12,17 @@ from umdr.policies.shop_model import model_of
 from umdr.problem.case import C, Case
 from umdr.problem.criteria import Objective
 from umdr.search.evolution.checkpoints import Checkpoint, Moment
-from umdr.search.evolution.conditions import Conditions
 from umdr.search.evolution.front import Front
-from umdr.search.evolution.goals import Fitness
+from umdr.search.evolution.goals import Conditions, Fitness, Settings
 from umdr.search.evolution.results import Evolution, Sized, Step
-from umdr.search.evolution.rule_task import RuleTask, Settings
+from umdr.search.evolution.rule_task import RuleTask
 from umdr.search.fingerprints import fingerprint
 from umdr.search.gp.algorithms.generational import Generational, Surrogate
 from umdr.search.gp.algorithms.pareto import METHODS, Pareto
-from umdr.search.gp.algorithms.racing import NODE_COST, Racing
+from umdr.search.gp.algorithms.racing import Racing
 from umdr.search.gp.algorithms.steady_state import SteadyState
 from umdr.search.gp.pruning import prunings
-from umdr.search.gp.task import Search, size_of
-from umdr.search.gp.trees import Genome
+from umdr.search.gp.task import Search
 from umdr.support.arguments import number, one_of, whole_number
 from umdr.support.budget import Budget
 from umdr.support.registry import LOADERS
@@ -33,7 +31,7 @@ from umdr.support.threads import worker_count
 
 DEFAULT_SECONDS, THESIS_EVALUATIONS = 30.0, 80_000
 POPULATIONS = {"default": 12, "thesis": 1000, "surrogate": 200, "front": 100}
-_SHARE_TO_SEARCH, _SECONDS_BETWEEN_SAVES = 0.92, 2.0
+_SECONDS_BETWEEN_SAVES = 2.0
 
 
 def evolve(
@@ -86,10 +84,10 @@ def evolve(
     task = task_for(instances, settings)
     screen = Surrogate(**surrogate) if isinstance(surrogate, Mapping) else surrogate  # type: ignore[arg-type]
     search = _search_for(task, population, method, screen)
-    if checkpoint is None:
-        return run(search, task, budget)
-    name = fingerprint(task.instances, settings, search.size, method, surrogate, fitness)
-    return run(search, task, budget, Checkpoint(checkpoint, name))
+    file = None
+    if checkpoint is not None:
+        file = Checkpoint(checkpoint, fingerprint(task.instances, settings, search.size, method, surrogate, fitness))
+    return _result(search, task, _run(search, budget, file), budget.interrupted)
 
 
 def task_for(instances: Case | Iterable[Case], settings: Settings) -> RuleTask:
@@ -115,18 +113,17 @@ def _search_for(task: RuleTask, population: int | None, method: str | None, surr
     return (SteadyState if kind == "thesis" else Racing)(task, size, seed)
 
 
-def run(search: Search, task: RuleTask, budget: Budget, file: Checkpoint | None = None) -> Evolution:
-    """Search until the budget ends, going on from the checkpoint if there is one, and then prune the best rule."""
+def _run(search: Search, budget: Budget, file: Checkpoint | None) -> list[Moment]:
+    """Search until the budget ends, going on from the checkpoint if there is one, and give the history."""
     steps = file.resume(search) if file else []
     if steps:
         budget.resume(steps[-1][1])
-    pruned: list[tuple[Genome, float]] = []
 
     def note() -> None:
-        steps.append((search.spent, budget.seconds, search.score, task.simulations, search.best))
+        steps.append((search.spent, budget.seconds, search.score, search.task.simulations, search.best))
 
     with budget.running():
-        with budget.share(1.0 if isinstance(search, SteadyState | Pareto) else _SHARE_TO_SEARCH):
+        with budget.share(search.share_to_search):
             saved_at = -np.inf
             while search.spent < budget.evaluations:
                 check_time()
@@ -136,35 +133,24 @@ def run(search: Search, task: RuleTask, budget: Budget, file: Checkpoint | None 
                 if file and (budget.seconds > saved_at + _SECONDS_BETWEEN_SAVES or search.spent >= budget.evaluations):
                     file.save(search, steps)
                     saved_at = budget.seconds
-        if steps:
-            search.finish()
-        for entry in prunings(task, search.best, task.cases) if isinstance(search, Racing) else ():
-            pruned.append(entry)
-    if pruned:
-        search.best, search.score = min(pruned, key=lambda own: own[1] + abs(own[1]) * NODE_COST * size_of(own[0]))
+        search.finish()
     note()
-    return _result(search, task, steps, pruned, budget.interrupted)
+    return steps
 
 
-def _result(
-    search: Search, task: RuleTask, steps: list[Moment], pruned: list[tuple[Genome, float]], interrupted: bool
-) -> Evolution:
+def _result(search: Search, task: RuleTask, steps: list[Moment], interrupted: bool) -> Evolution:
     policies = {genome: task.result(genome) for genome in dict.fromkeys(step[-1] for step in steps)}
     history, front = [Step(*step[:-1], policies[step[-1]]) for step in steps], None
     if isinstance(search, Pareto) and search.population:
         scores, genomes = zip(*search.front(), strict=True)
         front = Front(task.criteria, list(map(task.result, genomes)), np.array(scores))
     details = {name: getattr(search, name) for name in ("rank_errors", "sorting_seconds") if hasattr(search, name)}
+    sizes: list[Sized] = []
+    for score, genome in reversed(search.pruned):
+        if not sizes or score < sizes[-1].score:
+            sizes.append(Sized(task.rule(genome).simplified().size, score, task.result(genome)))
     best = front.choose() if front else policies[search.best]
-    return Evolution(best, history, interrupted, front, _sizes(task, pruned), details, goal=task.goal)
-
-
-def _sizes(task: RuleTask, pruned: list[tuple[Genome, float]]) -> list[Sized]:
-    found: list[Sized] = []
-    for genome, score in reversed(pruned):
-        if not found or score < found[-1].score:
-            found.append(Sized(task.rule(genome).simplified().size, score, task.result(genome)))
-    return found
+    return Evolution(best, history, interrupted, front, sizes, details, goal=task.goal)
 
 
 def prune(
@@ -181,5 +167,5 @@ def prune(
     task = task_for(instances, Settings(criterion, workers=worker_count(workers), resample=False))
     task.scale = found.scale
     genome = (found.formulas.job,) if found.formulas.is_single else (found.formulas.job, found.formulas.machine)
-    (_, score), *_ = chain = list(prunings(task, genome, len(task.instances)))
-    return task.rule([genome for genome, own in chain if own <= score * (1 + tolerance)][-1]).simplified()
+    (score, _), *_ = chain = list(prunings(task, genome, len(task.instances)))
+    return task.rule([genome for own, genome in chain if own <= score * (1 + tolerance)][-1]).simplified()

@@ -1,23 +1,64 @@
-"""Unrelated machines as a task for GP."""
+"""Unrelated machines as a task for GP: what rules are made of, how they are scored, and how they behave."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from umdr.engine.machine_decision import MachineDecision
 from umdr.engine.simulation import Simulation
+from umdr.engine.terminals.declaring import TERMINALS
 from umdr.engine.terminals.loading import LANGUAGE
-from umdr.policies import Policy
+from umdr.expressions.language import ARITY, Expression
+from umdr.expressions.parsing import parse
+from umdr.policies import Policy, Rule
 from umdr.policies.dispatching import measure
-from umdr.problem.criteria import POSITION, mix_of
+from umdr.policies.runnable import runnable
+from umdr.problem.criteria import CRITERIA, POSITION, mix_of
 from umdr.problem.generators.resampling import resampled
 from umdr.problem.instance import Instance, features_in
-from umdr.search.evolution import presets, situations
-from umdr.search.evolution.rule_task import RuleTask, Settings
+from umdr.search.evolution.goals import Settings
+from umdr.search.evolution.rule_task import MOST_JOBS, SITUATIONS, RuleTask
+from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.task import Characteriser
-from umdr.search.gp.trees import Genome
+from umdr.search.gp.trees import Genome, Primitives
 from umdr.support.arguments import Floats, Ints
 
 _JOBS_IN_A_SAMPLE, _JOBS_IN_A_FRONTS_SAMPLE, _SIMPLE_SHARE = 5_000, 25_000, 8
+_MOST_STEPS_KEPT = 300
+_THESIS_FUNCTIONS = ("+", "-", "*", "/", "pos")
+_MACHINE_SEEDS = ("ct", "ct + 0.5 * pt", "ct + 0.5 * (pt + setup)", "ct + 0.3 * pt * rivals")
+
+
+def _job_terminals(mix: Mapping[str, float], features: int, due: tuple[str, ...]) -> tuple[str, ...]:
+    """The terminals that matter only to some criteria and features."""
+    extra = tuple(terminal.name for terminal in TERMINALS.values() if features & terminal.needs)
+    dated = any(CRITERIA[name].needs_due_dates for name in mix)
+    return (*due, "w") * dated + ("wc",) * ("cw" in mix) + ("we",) * ("etwt" in mix) + extra
+
+
+def _thesis_preset(mix: Mapping[str, float], features: int, extra: Expression) -> tuple[Breeder, Genome]:
+    """A breeder, and a reference genome."""
+    terminals = ("pt", "pmin", "pavg", "PAT", "MR", "age", *_job_terminals(mix, features, ("dd", "SL")), *extra)
+    return Breeder((Primitives(terminals, _THESIS_FUNCTIONS, 5),)), (parse("-(pt + MR)", LANGUAGE.terminals),)
+
+
+def _default_preset(mix: Mapping[str, float], features: int, extra: Expression) -> tuple[Breeder, Genome]:
+    """Separate job and machine trees, which start from manual rules."""
+    terminals: Expression = ("pt", "ct", "pmin", "pavg", "PAT", "MR", "age", "load", "quiet", "backlog", "rivals")
+    terminals += (*_job_terminals(mix, features, ("ttd", "SL", "rush")), *["work"] * ("mut" in mix), *extra)
+    primitives = Primitives(terminals, (*_THESIS_FUNCTIONS, "min", "max"), 9, (0.0, 2.0), 3)
+
+    def usable(texts: list[str]) -> list[Expression]:
+        trees = (parse(text, LANGUAGE.terminals) for text in dict.fromkeys(texts))
+        return [own for own in trees if all(t in terminals or t in ARITY or isinstance(t, float) for t in own)]
+
+    jobs = usable([text for name in mix for text in CRITERIA[name].job_seeds] + ["ct"])
+    machines = usable([*_MACHINE_SEEDS, *(text for name in mix for text in CRITERIA[name].machine_seeds)])
+    if "AR" in extra:
+        jobs = [("+", *job, "*", factor, "AR") for job in jobs for factor in (8.0, 20.0)]
+        machines += usable(["max(ct, AR + pt) + 0.5 * pt", "max(ct, AR + pt) + 2 * pt"])
+    seeds = tuple((job, machine) for job in jobs for machine in machines)
+    return Breeder((primitives, primitives), seeds=seeds, small_steps=0.7), seeds[0]
 
 
 class Unrelated(RuleTask):
@@ -28,14 +69,13 @@ class Unrelated(RuleTask):
 
     def __init__(self, instances: Sequence[Instance], settings: Settings) -> None:
         super().__init__(settings)
-        goal, is_thesis = settings.criterion, settings.preset == "thesis"
-        self.mix = mix_of(dict.fromkeys(self.criteria, 1.0) or goal, instances)
+        self.mix = mix_of(dict.fromkeys(self.criteria, 1.0) or settings.criterion, instances)
         self.scale = (1.0, 1.0) if settings.preset == "default" else None
         extra = settings.conditions.terminals + tuple(self.own_terminals)
-        make = presets.default if settings.preset == "default" else presets.thesis
+        make = _default_preset if settings.preset == "default" else _thesis_preset
         self.breeder, self.reference = make(self.mix, features_in(instances), extra)
         self.instances = list(instances)
-        if not is_thesis:
+        if settings.preset != "thesis":
             rng = np.random.default_rng(settings.seed)
             pool = resampled(instances, rng) if settings.resample else self.instances
             self.instances = [pool[k] for k in rng.permutation(len(pool))]
@@ -52,10 +92,49 @@ class Unrelated(RuleTask):
         return parts[..., [POSITION[name] for name in self.criteria]]
 
     def characteriser(self, source: Genome | None, seed: int) -> Characteriser:
-        """See `Task`."""
+        """Algorithm 1 of the surrogate paper, for two choices.
+
+        In each situation: the reference's rank of the job that a rule starts, and of that job's machine.
+        """
         rng, rule = np.random.default_rng(seed), self.rule(source or self.reference)
-        met = situations.met_by(self.settings.conditions.deciding(rule), self.start.fork(np.arange(self.sample)), rng)
+        met = _situations(self.settings.conditions.deciding(rule), self.start.fork(np.arange(self.sample)), rng)
         if not source:
             met.scramble(rng)
-        behaviour = situations.Behaviour(met, self.rule(self.reference))
-        return lambda genomes: behaviour(list(map(self.rule, genomes)))
+        (job_ranks, machine_ranks), every = _ranks(self.rule(self.reference), met), np.arange(len(met))
+
+        def characterise(genomes: Sequence[Genome]) -> Ints:
+            rows, machines = np.array([met.choices_of(self.rule(own).program) for own in genomes]).swapaxes(0, 1)
+            return np.hstack([job_ranks[every, rows], machine_ranks[every, rows, machines]])
+
+        return characterise
+
+
+def _situations(policy: Policy, runs: Simulation, rng: np.random.Generator) -> Simulation:
+    """Some of the decisions that the policy meets in these fresh runs, with several jobs where possible."""
+    found: list[tuple[Simulation, Ints]] = []
+    runnable(policy).finish(plans := runs.fork())
+    runs.look_ahead(policy.horizon)
+    runs.advance()
+    chance = min(1.0, 20 * SITUATIONS / runs.jobs.sum())
+    while runs.left.any() and len(found) <= _MOST_STEPS_KEPT:
+        shown = runs.shown * (runs.left > 0)
+        taken = (shown > 1) & (rng.random(len(shown)) < chance) if found else shown > 0
+        if taken.any():
+            found.append((runs.fork(), np.flatnonzero(taken)))
+        runs.apply(runs.steps_of(plans))
+    every = Simulation.join(*found)
+    every.show_at_most(MOST_JOBS)
+    return Simulation.join((every, np.lexsort((rng.random(len(every)), every.shown < 2))[:SITUATIONS]))
+
+
+def _ranks(rule: Rule, situations: Simulation) -> tuple[Ints, Ints]:
+    """Of the jobs, as situations × rows, and of each one's machines. A last row stands for waiting, and ranks last."""
+    job_ranks = np.repeat(situations.shown[:, None] + 1, MOST_JOBS + 1, axis=1)
+    machine_ranks = np.zeros((*job_ranks.shape, situations.machines.max()), int)
+    for k in range(len(situations)):
+        decision = MachineDecision(situations, k, None, {})
+        jobs, machines = rule.values(decision)
+        (rows, columns), machines = jobs.shape, np.where(decision["pt"] < np.inf, machines, np.inf)
+        job_ranks[k, :rows] = jobs[np.arange(rows), machines.argmin(axis=1)].argsort().argsort() + 1
+        machine_ranks[k, :rows, :columns] = machines.argsort().argsort() + 1
+    return job_ranks, machine_ranks

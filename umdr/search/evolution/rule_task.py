@@ -2,36 +2,22 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from itertools import chain
 
 from umdr.expressions.formulas import Formulas
-from umdr.expressions.language import Language
+from umdr.expressions.language import Expression, Language, Token
 from umdr.expressions.parsing import parse
 from umdr.policies import Policy, Rule
 from umdr.policies.shop_model import model_of
 from umdr.problem.case import Cases
-from umdr.search.evolution.conditions import Conditions
-from umdr.search.evolution.goals import Fitness, Goal, fitness_scores
+from umdr.search.evolution.goals import Goal, Settings, fitness_scores
 from umdr.search.gp.task import Task
 from umdr.search.gp.trees import Genome
 from umdr.support.arguments import Floats, Ints
 
-
-@dataclass(frozen=True)
-class Settings:
-    """The checked arguments of `evolve` that say what a rule is scored on."""
-
-    criterion: Any = None
-    seed: int = 0
-    preset: str = "default"
-    timing: str = "real"
-    workers: int = field(default=1, repr=False)
-    conditions: Conditions = Conditions()  # noqa: RUF009
-    terminals: Sequence[str] | Mapping[str, str] = ()
-    fitness: Fitness | None = field(default=None, repr=False)
-    resample: bool = True
+# How many decisions show how a rule behaves, and the most jobs in one.
+SITUATIONS, MOST_JOBS = 100, 20
 
 
 class RuleTask(Task):
@@ -51,9 +37,9 @@ class RuleTask(Task):
             raise ValueError(f"a front needs two or more different criteria, not {goal!r}")
         texts = list(given.values()) if isinstance(given, Mapping) else [given] if isinstance(given, str) else given
         # A user's terminal is one node to GP, and is written out in the rule.
-        self.own_terminals = {text: parse(text, self.language.terminals) for text in texts}
+        self.own_terminals: dict[Token, Expression] = {text: parse(text, self.language.terminals) for text in texts}
         self.terminals = {*self.language.terminals, *self.own_terminals}
-        self.rule = lru_cache(20_000)(self._rule)  # A rule keeps its compiled code.
+        self.rule = lru_cache(20_000)(self._rule)  # A rule keeps its compiled code. None is made before resuming.
 
     @property
     def goal(self) -> Goal:
@@ -62,9 +48,12 @@ class RuleTask(Task):
         criterion = criterion or model_of(self.instances).settled(None, self.instances)
         return Goal(criterion, self.settings.timing, self.settings.fitness, self.criteria)
 
+    def _written_out(self, tree: Expression) -> Expression:
+        tokens = chain.from_iterable(self.own_terminals.get(token, (token,)) for token in tree)
+        return tuple(self.renamed.get(token, token) for token in tokens)
+
     def _rule(self, genome: Genome) -> Rule:
-        own: Any = self.own_terminals
-        trees = [sum((own.get(token, (token,)) for token in tree), ()) for tree in genome] if own else genome
+        trees = tuple(map(self._written_out, genome)) if self.own_terminals or self.renamed else genome
         return Rule.of(Formulas.of(trees[0], trees[1] if len(trees) > 1 else (), self.scale))
 
     def policy(self, genome: Genome) -> Policy:

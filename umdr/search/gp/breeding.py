@@ -1,11 +1,10 @@
 """New genomes, from nothing or from parents."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 
 from umdr.search.gp.crossover import CROSSOVERS
-from umdr.search.gp.mutation import MUTATIONS, SMALL_STEPS, Mutation, gauss
+from umdr.search.gp.mutation import MUTATIONS, SMALL_STEPS, WITHOUT_CONSTANTS
 from umdr.search.gp.trees import Genome, Primitives
 
 
@@ -21,15 +20,9 @@ class Breeder:
     seeds: tuple[Genome, ...] = ()
     small_steps: float = 0.0
 
-    @cached_property
-    def _mutations(self) -> list[list[Mutation]]:
-        return [[m for m in MUTATIONS if m is not gauss or own.constants] for own in self.primitives]
-
     def population(self, size: int, rng: Random) -> list[Genome]:
         """A first population: the seeds, and then random genomes."""
-        fresh = [
-            tuple(own.ramped(rng, own.first_depth) for own in self.primitives) for _ in range(size - len(self.seeds))
-        ]
+        fresh = [tuple(own.ramped(rng) for own in self.primitives) for _ in range(size - len(self.seeds))]
         return [*self.seeds[:size], *fresh]
 
     def child(self, mother: Genome, father: Genome, rng: Random) -> Genome:
@@ -41,5 +34,5 @@ class Breeder:
         else:
             tree = rng.choice(CROSSOVERS)(mother[which], father[which], own.max_depth, rng)
             if rng.random() < self.mutation_rate:
-                tree = rng.choice(self._mutations[which])(tree, own, rng)
+                tree = rng.choice(MUTATIONS if own.constants else WITHOUT_CONSTANTS)(tree, own, rng)
         return (*mother[:which], tree, *mother[which + 1 :])

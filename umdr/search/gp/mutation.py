@@ -53,7 +53,8 @@ def replace_node(tree: Expression, primitives: Primitives, rng: Random) -> Expre
     place = rng.randrange(len(tree))
     if tree[place] not in ARITY:
         return _relabelled(tree, place, primitives.leaf(rng))
-    return _relabelled(tree, place, rng.choice(primitives.by_arity[ARITY[tree[place]]] or [tree[place]]))
+    alike = [function for function in primitives.functions if ARITY[function] == ARITY[tree[place]]]
+    return _relabelled(tree, place, rng.choice(alike or [tree[place]]))
 
 
 def permute(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
@@ -72,18 +73,14 @@ def shrink(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
     return tree if place is None else grafted(tree, place, (primitives.leaf(rng),))
 
 
-def _factor(rng: Random) -> float:
-    return rounded(rng.choice((-1, 1)) * 10 ** rng.uniform(-1.7, 0.2))
-
-
 def _if_shallow(tree: Expression, changed: Expression, primitives: Primitives) -> Expression:
     return changed if height(changed) <= primitives.max_depth else tree
 
 
 def add_term(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
     """A subtree gains a small multiple of a small new one, which changes its behaviour only a little."""
-    place, term = rng.randrange(len(tree)), ("*", _factor(rng), *primitives.tree(rng, rng.choice((0, 0, 1, 1, 2))))
-    own = subtree(tree, place)
+    place, factor = rng.randrange(len(tree)), rounded(rng.choice((-1, 1)) * 10 ** rng.uniform(-1.7, 0.2))
+    own, term = subtree(tree, place), ("*", factor, *primitives.tree(rng, rng.choice((0, 0, 1, 1, 2))))
     branch = ("+", *own, *term) if rng.random() < 0.6 else ("*", *own, "exp", *term)
     return _if_shallow(tree, grafted(tree, place, branch), primitives)
 
@@ -103,3 +100,4 @@ def drop(tree: Expression, primitives: Primitives, rng: Random) -> Expression:
 
 SMALL_STEPS: tuple[Mutation, ...] = (add_term, add_term, add_term, add_term, gauss, gauss, scale, drop)
 MUTATIONS: tuple[Mutation, ...] = (new_subtree, gauss, hoist, complement, replace_node, permute, shrink)
+WITHOUT_CONSTANTS = tuple(mutation for mutation in MUTATIONS if mutation is not gauss)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from umdr.expressions.language import ARITY
 from umdr.search.gp.task import Task, size_of
 from umdr.search.gp.trees import Genome, children, grafted, subtree
 
@@ -13,21 +12,19 @@ _SCREENING_CASES, _FINALISTS = 100, 4
 
 def _cuts(genome: Genome) -> list[Genome]:
     """Each function replaced by one of its operands."""
-    found = [
-        (*genome[:k], grafted(tree, place, subtree(tree, child)), *genome[k + 1 :])
-        for k, tree in enumerate(genome)
-        for place, token in enumerate(tree)
-        if token in ARITY
-        for child in children(tree, place)
-    ]
+    found = []
+    for k, tree in enumerate(genome):
+        for place in range(len(tree)):
+            cut = [grafted(tree, place, subtree(tree, child)) for child in children(tree, place)]
+            found += [(*genome[:k], own, *genome[k + 1 :]) for own in cut]
     return list(dict.fromkeys(found))
 
 
-def prunings(task: Task, genome: Genome, cases: int) -> Iterator[tuple[Genome, float]]:
-    """The genome and then smaller and smaller ones, each with its mean score on the first `cases`."""
+def prunings(task: Task, genome: Genome, cases: int) -> Iterator[tuple[float, Genome]]:
+    """The genome and then smaller and smaller ones, each after its mean score on the first `cases`."""
     every, few = np.arange(cases), np.arange(min(cases, _SCREENING_CASES, task.sample))
     score = float(task.scores([genome], every).mean())
-    yield genome, score
+    yield score, genome
     while options := _cuts(genome):
         saved = size_of(genome) - np.array(list(map(size_of, options)))
         *rough, own = task.scores([*options, genome], few).mean(axis=1)
@@ -35,4 +32,4 @@ def prunings(task: Task, genome: Genome, cases: int) -> Iterator[tuple[Genome, f
         exact = task.scores([options[k] for k in order], every).mean(axis=1)
         winner = ((exact - score) / saved[order]).argmin()
         genome, score = options[order[winner]], float(exact[winner])
-        yield genome, score
+        yield score, genome

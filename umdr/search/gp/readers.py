@@ -74,10 +74,10 @@ def tree(terminals: Collection[Token]) -> Reader:
     return read
 
 
-def renaming(terminals: Collection[Token]) -> Callable[[object], dict[str, str]]:
+def renaming(terminals: Collection[Token]) -> Callable[[object], dict[Token, str]]:
     """For terminals that stand for others. Those of another task's language are left out."""
 
-    def read(value: object) -> dict[str, str]:
+    def read(value: object) -> dict[Token, str]:
         if isinstance(value, dict):
             pairs = {old: text(new) for old, new in value.items() if old in terminals}
             if all(new in terminals for new in pairs.values()):

@@ -1,7 +1,6 @@
 """Random trees, and their shapes. A tree is an expression: a flat tuple in prefix order."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 
 from umdr.expressions.language import ARITY, Expression, Token, subtree_end
@@ -13,16 +12,11 @@ Genome = tuple[Expression, ...]
 class Primitives:
     """What trees are made of. The root is at depth 0. `constants` is the range of random ones, if any."""
 
-    terminals: tuple[str, ...]
+    terminals: tuple[Token, ...]
     functions: tuple[str, ...]
     max_depth: int
     constants: tuple[float, float] | None = None
     first_depth: int | None = None  # The limit in a first population, if it is lower.
-
-    @cached_property
-    def by_arity(self) -> dict[int, list[str]]:
-        """The functions, by their number of operands."""
-        return {arity: [f for f in self.functions if ARITY[f] == arity] for arity in (1, 2, 3)}
 
     def leaf(self, rng: Random) -> Token:
         """A random terminal or constant. Constants together are as likely as one terminal."""
@@ -46,9 +40,9 @@ class Primitives:
                 pending += [level + 1] * ARITY[function]
         return tuple(tokens)
 
-    def ramped(self, rng: Random, deepest: int | None = None) -> Expression:
-        """Ramped half-and-half: any depth up to the limit, and full or grown with even odds."""
-        deepest = min(self.max_depth, deepest or self.max_depth)
+    def ramped(self, rng: Random) -> Expression:
+        """Ramped half-and-half: any depth up to a first population's limit, and full or grown with even odds."""
+        deepest = min(self.max_depth, self.first_depth or self.max_depth)
         return self.tree(rng, rng.randint(min(1, deepest), deepest), full=rng.random() < 0.5, least=1)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from umdr.search.gp import readers
 from umdr.search.gp.algorithms import ocba
 from umdr.search.gp.algorithms.surrogates import nearest_by_behaviour, shape_distances
-from umdr.search.gp.readers import Reader, many, real
+from umdr.search.gp.readers import many, real
 from umdr.search.gp.task import Characteriser, Search, Task, size_of
 from umdr.search.gp.trees import Genome
 from umdr.support.arguments import Floats, Ints, one_of, positive, whole_number
@@ -51,6 +51,8 @@ def _relative(totals: Floats, unit: float) -> Floats:
 class Generational(Search[float]):
     """Fitness is relative to the reference's on the same cases, so that generations can be compared."""
 
+    share_to_search = 0.92
+
     def __init__(self, task: Task, size: int, seed: int, surrogate: Surrogate) -> None:
         super().__init__(task, size, seed)
         self.surrogate, self.generation, self._seed = surrogate, 0, seed
@@ -61,17 +63,10 @@ class Generational(Search[float]):
         self._source: Genome | None = ()
         self._characterise: Characteriser
         self._behaviours: dict[Genome, Ints] = {}
-
-    def _saved(self, genome: Reader) -> dict[str, Reader]:
-        member = readers.row(real, genome)
-        return {
-            "generation": readers.count,
-            "population": many(member, 1),
-            "previous": many(member),
-            "champions": many(genome, 1),
-            "rank_errors": many(real),
-            "unit": readers.optional(lambda value: positive("the unit", value)),
-        }
+        genome, member = self.genome_reader, readers.row(real, self.genome_reader)
+        self.saved |= {"generation": readers.count, "population": many(member, 1), "previous": many(member)}
+        self.saved |= {"champions": many(genome, 1), "rank_errors": many(real)}
+        self.saved["unit"] = readers.optional(lambda value: positive("the unit", value))
 
     def restore(self, state: object) -> None:
         """Also takes a state of format version 1, which has no `unit`."""
@@ -156,5 +151,5 @@ class Generational(Search[float]):
         stored = list(dict.fromkeys(reversed(self.champions)))[: _CHAMPIONS * 2 // 3]
         stored = list(dict.fromkeys(stored + [genome for _, genome in self.population]))[:_CHAMPIONS]
         samples = min(_SAMPLES_A_CHAMPION * len(stored), self.spent)
-        for best, score in ocba.leaders(self.task, stored, self.generation * self.task.sample, samples):
-            self.best, self.score = best, float(score)
+        for leader in ocba.leaders(self.task, stored, self.generation * self.task.sample, samples):
+            self.score, self.best = leader

@@ -20,8 +20,8 @@ def shares(means: Floats, deviations: Floats) -> Floats:
     return ratios / ratios.sum()
 
 
-def leaders(task: Task, genomes: Sequence[Genome], first: int, samples: int) -> Iterator[tuple[Genome, float]]:
-    """The best genome so far and its score relative to the reference's, until `samples` are spent.
+def leaders(task: Task, genomes: Sequence[Genome], first: int, samples: int) -> Iterator[tuple[float, Genome]]:
+    """The best score so far, relative to the reference's, and its genome, until `samples` are spent.
 
     Each genome's kth sample has the same cases, from `first` on, so that the noise cancels.
     """
@@ -39,6 +39,6 @@ def leaders(task: Task, genomes: Sequence[Genome], first: int, samples: int) -> 
             for k, total in zip(which, totals, strict=False):
                 seen[k].append(total - base[number])
         means, counts = np.array(list(map(np.mean, seen))), np.array(list(map(len, seen)))
-        yield genomes[int(means.argmin())], np.sign(np.mean(base)) + means.min() / (abs(np.mean(base)) or 1.0)
+        yield float(np.sign(np.mean(base)) + means.min() / (abs(np.mean(base)) or 1.0)), genomes[int(means.argmin())]
         split = shares(means, np.array(list(map(np.std, seen))))
         wanted = np.minimum(np.ceil(split * (counts.sum() + len(genomes))), counts + 10).clip(max=most).astype(int)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from umdr.search.gp.readers import Reader, many, real, row
+from umdr.search.gp.readers import many, real, row
 from umdr.search.gp.task import Search, Task
 from umdr.search.gp.trees import Genome
 from umdr.support.arguments import Floats, Ints
@@ -68,11 +68,9 @@ class Pareto(Search[Scores]):
         self.sorting_seconds = 0.0
         gaps = np.linalg.norm(self.weights[:, None] - self.weights, axis=2)
         self._near = gaps.argsort(kind="stable")[:, :_NEIGHBOURS].tolist()
-
-    def _saved(self, genome: Reader) -> dict[str, Reader]:
-        scores = row(*[real] * len(self.ideal))
+        scores, genome = row(*[real] * criteria), self.genome_reader
         least, most = (len(self.weights),) * 2 if self.method == "moead" else (1, self.size)
-        return {"population": many(row(scores, genome), least, most), "founders": many(genome), "ideal": scores}
+        self.saved |= {"population": many(row(scores, genome), least, most), "founders": many(genome), "ideal": scores}
 
     def _recorded_scores(self, genomes: list[Genome]) -> Floats:
         return self.task.scores(genomes, np.arange(self.task.sample)).mean(axis=1).clip(max=1e100)
@@ -89,17 +87,14 @@ class Pareto(Search[Scores]):
     def step(self, most: float) -> None:
         """Score a batch of the first population or of children, and choose who survives."""
         count = int(min(len(self.weights) if self.method == "moead" else self.size, most, 1 + 3 * self.spent))
-        is_founding = bool(self.founders)
-        if is_founding:
-            children, self.founders = self.founders[:count], self.founders[count:]
-        else:
-            children = [self.task.breeder.child(*self._parents(k), self.rng) for k in range(count)]
+        founders = self._take_founders(count)
+        children = founders or [self.task.breeder.child(*self._parents(k), self.rng) for k in range(count)]
         scores = self._recorded_scores(children)
         began = time.perf_counter()
         self.spent, self.ideal = self.spent + len(children), tuple(np.minimum(self.ideal, scores.min(axis=0)).tolist())
         scored = list(zip(map(tuple, scores.tolist()), children, strict=True))
         if self.method == "moead":
-            self._replace_neighbours(scored, is_founding)
+            self._replace_neighbours(scored, anywhere=bool(founders))
         else:
             self._survive(scored)
         self.sorting_seconds += time.perf_counter() - began

@@ -5,46 +5,49 @@ three times as many, and so on. Most are dropped after the first stage.
 """
 
 import zlib
-from functools import cached_property
 
 import numpy as np
 
 from umdr.search.gp import readers
-from umdr.search.gp.readers import Reader, many
+from umdr.search.gp.pruning import prunings
+from umdr.search.gp.readers import many
 from umdr.search.gp.task import Search, Task, size_of
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats, Ints
+from umdr.support.arguments import Floats
 
 _CHILDREN, _FIRST_STAGE, _GROWTH = 48, 36, 3
 _STANDARD_ERRORS = 0.5  # A child is kept while it is at most this far behind the score needed to join.
 _TOURNAMENT = 3
-NODE_COST = 5e-5  # As a share of the score, so that only useful nodes stay.
+_NODE_COST = 5e-5  # As a share of the score, so that only useful nodes stay.
+
+
+def _with_node_cost(member: tuple[float, Genome]) -> float:
+    score, genome = member
+    return score + abs(score) * _NODE_COST * size_of(genome)
 
 
 class Racing(Search[float]):
     """The population has been scored on all cases. A child joins it only if it beats the worst member."""
 
+    share_to_search = 0.92
+
     def __init__(self, task: Task, size: int, seed: int) -> None:
         super().__init__(task, size, seed)
         self.founders = [task.reference, *task.breeder.population(len(task.breeder.seeds) + 4 * size, self.rng)]
-        self.seen: list[int] = []  # A checksum of the scores of each rule that passed the first stage.
+        self.seen: set[int] = set()  # A checksum of the first scores of each rule that got that far.
         self._case_scores: dict[Genome, Floats] = {}
-
-    @cached_property
-    def _seen(self) -> set[int]:
-        return set(self.seen)
-
-    def _saved(self, genome: Reader) -> dict[str, Reader]:
-        population = many(readers.row(readers.real, genome), 1, self.size)
-        return {"founders": many(genome), "population": population, "seen": many(readers.count)}
-
-    @cached_property
-    def _stages(self) -> list[Ints]:
-        """The cases of each stage. A user's fitness may depend on which cases come together."""
         stops = [_FIRST_STAGE]
-        while 1.5 * stops[-1] < self.task.cases:
+        while 1.5 * stops[-1] < task.cases:
             stops.append(_GROWTH * stops[-1])
-        return np.split(np.arange(self.task.cases), stops[:-1])
+        # Always the same, since a user's fitness may depend on which cases come together.
+        self._stages = np.split(np.arange(task.cases), stops[:-1])
+        self.saved["founders"] = many(self.genome_reader)
+        self.saved["population"] = many(readers.row(readers.real, self.genome_reader), 1, size)
+        self.saved["seen"] = lambda value: set(many(readers.count)(value))
+
+    def state(self) -> dict[str, object]:
+        """JSON has no sets."""
+        return super().state() | {"seen": sorted(self.seen)}
 
     def _on_all_cases(self, genomes: list[Genome]) -> Floats:
         return np.hstack([self.task.scores(genomes, stage) for stage in self._stages])
@@ -58,21 +61,23 @@ class Racing(Search[float]):
     def step(self, most: float) -> None:
         """Race a batch of the first population or of children, and keep the best of them and the members."""
         count = int(min(_CHILDREN, most, 1 + 3 * self.spent))
-        if self.founders:
-            children, self.founders = self.founders[:count], self.founders[count:]
-        else:
-            children = [self.task.breeder.child(self._parent(), self._parent(), self.rng) for _ in range(count)]
+        breed = self.task.breeder.child
+        children = self._take_founders(count) or [breed(self._parent(), self._parent(), self.rng) for _ in range(count)]
         self.spent += len(children)
         members = {genome for _, genome in self.population}
         survivors, rows = self._race([genome for genome in dict.fromkeys(children) if genome not in members])
         self._case_scores |= zip(survivors, rows, strict=True)
         ranked = self.population + [(float(row.mean()), own) for own, row in zip(survivors, rows, strict=True)]
-        ranked.sort(key=lambda entry: entry[0] + abs(entry[0]) * NODE_COST * size_of(entry[1]))
-        self.population = ranked[: self.size]
-        self._case_scores = {
-            genome: self._case_scores[genome] for _, genome in self.population if genome in self._case_scores
-        }
-        self.score, self.best = self.population[0]
+        ranked.sort(key=_with_node_cost)
+        self.population, (self.score, self.best) = ranked[: self.size], ranked[0]
+        for _, genome in ranked[self.size :]:
+            self._case_scores.pop(genome, None)
+
+    def finish(self) -> None:
+        """Prune the best genome, and take the form that is best for its size."""
+        for member in prunings(self.task, self.best, self.task.cases):
+            self.pruned.append(member)
+            self.score, self.best = min(self.pruned, key=_with_node_cost)
 
     def _baseline(self) -> tuple[Floats, float] | None:
         """The better half's mean score on each case, and by how much a child's mean may exceed that to join."""
@@ -100,16 +105,9 @@ class Racing(Search[float]):
                 behind = np.minimum(rows - means[:done], 1e100)
                 is_kept = behind.mean(axis=1) - _STANDARD_ERRORS * behind.std(axis=1) / done**0.5 <= margin
             if number == min(2, len(self._stages)):
-                for k in np.flatnonzero(is_kept):
-                    is_kept[k] = self._is_new(rows[k])
+                for k in np.flatnonzero(is_kept):  # A rule with the scores of an earlier one adds nothing.
+                    checksum = zlib.crc32(rows[k].tobytes())
+                    is_kept[k] = checksum not in self.seen
+                    self.seen.add(checksum)
             candidates, rows = [candidates[k] for k in np.flatnonzero(is_kept)], rows[is_kept]
         return candidates, rows
-
-    def _is_new(self, row: Floats) -> bool:
-        """Whether no earlier rule had these scores. One that did behaves alike, and adds nothing."""
-        checksum = zlib.crc32(row.tobytes())
-        if checksum in self._seen:
-            return False
-        self._seen.add(checksum)
-        self.seen.append(checksum)
-        return True

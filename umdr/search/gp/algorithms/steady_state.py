@@ -1,11 +1,8 @@
 """The thesis' GP: steady-state tournaments of three."""
 
-import numpy as np
-
-from umdr.search.gp.readers import Reader, many, real, row
+from umdr.search.gp.readers import many, real, row
 from umdr.search.gp.task import Search, Task, size_of
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats
 
 # Tournaments that share no member are held together, so that threads can score their children.
 _MOST_AT_ONCE = 100
@@ -19,9 +16,7 @@ class SteadyState(Search[float]):
         super().__init__(task, size, seed)
         self.founders = task.breeder.population(size, self.rng)
         self._known: dict[Genome, float] = {}
-
-    def _saved(self, genome: Reader) -> dict[str, Reader]:
-        return {"founders": many(genome), "population": many(row(real, genome), 1)}
+        self.saved |= {"founders": many(self.genome_reader), "population": many(row(real, self.genome_reader), 1)}
 
     def restore(self, state: object) -> None:
         """Also checks that no member is missing."""
@@ -29,15 +24,11 @@ class SteadyState(Search[float]):
         if len(self.founders) + len(self.population) != self.size:
             raise ValueError(f"the population does not have {self.size} members")
 
-    def _recorded_scores(self, genomes: list[Genome]) -> Floats:
-        return self.task.scores(genomes, np.arange(self.task.cases)).mean(axis=1)
-
     def _scored(self, genomes: list[Genome]) -> list[tuple[float, Genome]]:
         known = self._known
         if len(known) > _REMEMBERED:
             known.clear()
-        new = [genome for genome in dict.fromkeys(genomes) if genome not in known]
-        if new:
+        if new := [genome for genome in dict.fromkeys(genomes) if genome not in known]:
             known.update(zip(new, self._recorded_scores(new).tolist(), strict=True))
         return [(known[genome], genome) for genome in genomes]
 
@@ -45,15 +36,12 @@ class SteadyState(Search[float]):
         """Hold a batch of tournaments. In each, a child of the two better entrants replaces the worst."""
         count, population = int(min(max(1, min(_MOST_AT_ONCE, self.size // 10)), most)), self.population
         if self.founders:  # The first batch is small, so that a short time limit has a result.
-            batch = self._scored(self.founders[: count if population else 1])
+            batch = self._scored(self._take_founders(count if population else 1))
             population += batch
-            del self.founders[: len(batch)]
         else:
             entrants = self.rng.sample(range(self.size), 3 * count)
-            ranked = [
-                sorted(entrants[first : first + 3], key=lambda place: population[place][0])
-                for first in range(0, len(entrants), 3)
-            ]
+            tournaments = (entrants[first : first + 3] for first in range(0, len(entrants), 3))
+            ranked = [sorted(places, key=lambda place: population[place][0]) for places in tournaments]
             breed = self.task.breeder.child
             batch = self._scored([breed(population[a][1], population[b][1], self.rng) for a, b, _ in ranked])
             for (_, _, worst), child in zip(ranked, batch, strict=True):
