@@ -12,7 +12,7 @@ from umdr.engine.decision import Memory
 from umdr.engine.observing import Observations
 from umdr.policies.base import Policy
 from umdr.policies.rl.asking import Memories, memory_in
-from umdr.policies.rl.effects import effect_of, layers_of
+from umdr.policies.rl.effects import active_layers_of, effect_of
 from umdr.policies.rl.marks import AnyLayout, behind, spaces_of
 from umdr.policies.rl.replica import Replica
 from umdr.support.arguments import Flags
@@ -31,9 +31,9 @@ class _NotedSpace:
         if env is None:
             return self
         by_wrappers = vars(env)[self._name]
-        if (reader := _outermost_reader(env)) is env and effect_of(env).is_known:
+        if (reader := _outermost_reader(env)) is env and not effect_of(env).is_unknown:
             return by_wrappers[()]
-        names = tuple(type(layer).__name__ for layer in layers_of(reader) if effect_of(layer).matters)
+        names = tuple(type(layer).__name__ for layer in active_layers_of(reader))
         if names not in by_wrappers:
             by_wrappers[names] = behind(by_wrappers[()], names)
         return by_wrappers[names]
@@ -43,7 +43,8 @@ def _outermost_reader(env: gymnasium.Env) -> gymnasium.Env:
     """The wrapper through which the caller, an attribute of `env`, is being read; or else `env`.
 
     Gymnasium tells an environment nothing of its wrappers. But each passes a request on to the one
-    inside it, so they are all on the call stack.
+    inside it, so they are all on the call stack. There is no plainer way: a model saves nothing of its
+    environment but the spaces that it read, and a worker process gives out attributes but not its environment.
     """
     frame = inspect.currentframe()
     frame = frame and frame.f_back and frame.f_back.f_back

@@ -135,6 +135,12 @@ def test_saved_statistics_must_be_given(algorithm, wrap, tmp_path):
             Agent(*arguments)
 
 
+def test_statistics_alone_do_not_stand_for_the_wrappers_inside_them():
+    statistics = pickle.loads(pickle.dumps(VecNormalize(vectorised(Reversed))))
+    with pytest.raises(ValueError, match="trained behind Reversed"):
+        Agent(touchy, statistics)
+
+
 @pytest.mark.parametrize("wrap", [None, wrappers.NormalizeObservation])
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
 def test_a_model_without_vec_normalize_is_not_asked_for_it(algorithm, wrap):

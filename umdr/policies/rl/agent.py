@@ -15,8 +15,8 @@ from umdr.engine.observing import Observer
 from umdr.engine.simulation import Simulation
 from umdr.policies.base import Policy
 from umdr.policies.rl.asking import position_by
-from umdr.policies.rl.episodes import Actor, Episodes, Progress
-from umdr.policies.rl.interface import Interface, interface_of
+from umdr.policies.rl.episodes import Actor, Episode, Episodes, Model
+from umdr.policies.rl.interface import Interface
 from umdr.policies.rl.replica import action_wrappers_of
 from umdr.policies.rl.vector_wrappers import Vectorised
 from umdr.policies.runnable import Runnable, runnable
@@ -47,7 +47,7 @@ class Agent(Runnable, kind="agent"):
 
     def __init__(
         self,
-        actor: Callable[..., object] | object,
+        actor: Callable[..., object] | Model,
         env: gymnasium.Env | Vectorised | None = None,
         *,
         window: int | None = None,
@@ -58,7 +58,7 @@ class Agent(Runnable, kind="agent"):
         self._actor, layout = Actor(actor), None
         if window is not None and machines is not None:
             layout = Layout(window, machines, True, horizon_of(conditions, look_ahead))
-        interface = interface_of(actor, env, layout)
+        interface = Interface(actor, env, layout)
         self._copied = self._training_steps, interface
         self._origin = None if self._training_steps is None or interface.is_plain else (env, layout)
         self.layout = interface.single.layout
@@ -72,7 +72,7 @@ class Agent(Runnable, kind="agent"):
     def _interface(self) -> Interface:
         """The model is not copied, so when it has trained on, the statistics must follow its weights."""
         if self._origin and self._copied[0] != self._training_steps:
-            self._copied = self._training_steps, interface_of(self._actor.given, *self._origin)
+            self._copied = self._training_steps, Interface(self._actor.given, *self._origin)
         return self._copied[1]
 
     @property
@@ -106,7 +106,7 @@ class Agent(Runnable, kind="agent"):
                 "else; use the agent's own environment, or env.unwrapped"
             )
         super().act(env)
-        return base.memory_of(self)["progress"].episodes.chosen[0]
+        return base.memory_of(self)["progress"].chosen[0]
 
     def decide(self, decision: Decision) -> Choice:
         """See `Policy`."""
@@ -117,14 +117,14 @@ class Agent(Runnable, kind="agent"):
             return seen.action_of(*position_by(policy, seen.decision.seen_by, memory, self.horizon))
 
         if "progress" not in decision.memory:
-            decision.memory["progress"] = Progress(self._interface)
-        progress = decision.memory["progress"]
-        action = progress.action_at(seen.moment, self._actor, seen.observation, seen.mask, ask)
-        if progress.episodes.remembers and isinstance(decision, MachineDecision):
+            decision.memory["progress"] = Episode(self._actor, self._interface, 1)
+        episode = decision.memory["progress"]
+        action = episode.action_at(seen, ask)
+        if episode.remembers and isinstance(decision, MachineDecision):
             (left,), (jobs,) = decision.simulation.left, decision.simulation.jobs
-            if left < (jobs if progress.left is None else progress.left - 1):
+            if left < (jobs if episode.left is None else episode.left - 1):
                 raise ValueError(_MISSED_DECISIONS)
-            progress.left = left
+            episode.left = left
         return seen.choice_of(action)
 
     def carry_on(self, simulation: Simulation) -> None:
@@ -135,12 +135,8 @@ class Agent(Runnable, kind="agent"):
             self._play(simulation, order[first : first + size])
 
     def _play(self, simulation: Simulation, which: Ints) -> None:
-        layout = self._unrelated_layout
-        observer, episodes, running = (
-            Observer(layout, len(which)),
-            Episodes(self._interface, len(which)),
-            np.arange(len(which)),
-        )
+        layout, running = self._unrelated_layout, np.arange(len(which))
+        observer, episodes = Observer(layout, len(which)), Episodes(self._actor, self._interface, len(which))
         layout.prepare(simulation)
         observer.runs[:], are_under_way = which, (simulation.left < simulation.jobs)[which].any()
 
@@ -156,6 +152,6 @@ class Agent(Runnable, kind="agent"):
             if ended:
                 observer.keep(goes_on := ~observer.are_done)
                 running, observations, masks = running[goes_on], observations[goes_on], masks[goes_on]
-            observer.actions[:] = episodes.actions(self._actor, running, observations, masks, ask)
+            observer.actions[:] = episodes.actions(running, observations, masks, ask)
             if are_under_way and episodes.remembers:
                 raise ValueError(_MISSED_DECISIONS)

@@ -7,37 +7,25 @@ from typing import NamedTuple
 import gymnasium
 from gymnasium.wrappers import FrameStackObservation
 
-# Their `step` changes observations and actions through `observation()` and `action()`, or not at all.
-_TEMPLATES = {f"gymnasium.{kind}Wrapper" for kind in ("", "Observation", "Action", "Reward")}
-_KNOWN_STEPS = {
-    *_TEMPLATES,
-    "gymnasium.Autoreset",
-    "gymnasium.FrameStackObservation",
-    "gymnasium.HumanRendering",
-    "gymnasium.NormalizeReward",
-    "gymnasium.OrderEnforcing",
-    "gymnasium.PassiveEnvChecker",
-    "gymnasium.RecordEpisodeStatistics",
-    "gymnasium.RecordVideo",
-    "gymnasium.RenderCollection",
-    "gymnasium.TimeLimit",
-    "stable_baselines3.Monitor",
-}
+# These change observations and actions through `observation()` and `action()`, or not at all.
+_TEMPLATES = {"Wrapper", "ObservationWrapper", "ActionWrapper", "RewardWrapper"}
+# The wrappers of Gymnasium and SB3, single or vector, whose `step` passes observations and actions on unchanged.
+_CHECKING = {"OrderEnforcing", "PassiveEnvChecker", "VecCheckNan"}
+_REPORTING = {"DictInfoToList", "Monitor", "RecordEpisodeStatistics", "VecMonitor"}
+_RENDERING = {"HumanRendering", "RecordVideo", "RenderCollection", "VecVideoRecorder"}
+_OTHERS = {"Autoreset", "NormalizeReward", "TimeLimit", "VectorRewardWrapper", "VectorWrapper"}
+HARMLESS = _CHECKING | _REPORTING | _RENDERING | _OTHERS
+_KNOWN = {*_TEMPLATES, *HARMLESS, "FrameStackObservation"}
 
 
 class Effect(NamedTuple):
-    """What a wrapper changes. Unless `is_known`, its `step` may do anything."""
+    """What a wrapper changes. If it `is_unknown`, it may do anything. It bears on decisions if any field is true."""
 
-    observations: bool
-    actions: bool
-    masks: bool
-    remembers: bool
-    is_known: bool
-
-    @property
-    def matters(self) -> bool:
-        """Whether it may bear on decisions."""
-        return self.observations or self.actions or self.masks or self.remembers or not self.is_known
+    observations: bool = False
+    actions: bool = False
+    masks: bool = False
+    remembers: bool = False
+    is_unknown: bool = False
 
 
 def layers_of(env: gymnasium.Env) -> Iterator[gymnasium.Env]:
@@ -48,9 +36,14 @@ def layers_of(env: gymnasium.Env) -> Iterator[gymnasium.Env]:
     yield env
 
 
-def title_of(kind: type) -> str:
-    """A class's package and name, which identify it without importing the package."""
-    return f"{kind.__module__.partition('.')[0]}.{kind.__name__}"
+def active_layers_of(env: gymnasium.Env) -> list[gymnasium.Env]:
+    """Those that may bear on decisions."""
+    return [layer for layer in layers_of(env) if any(effect_of(layer))]
+
+
+def library_name(kind: type) -> str | None:
+    """The name of a class of Gymnasium or SB3, which need not be installed. Any other class has none."""
+    return kind.__name__ if kind.__module__.partition(".")[0] in ("gymnasium", "stable_baselines3") else None
 
 
 def defining(kind: type, method: str) -> type:
@@ -60,27 +53,22 @@ def defining(kind: type, method: str) -> type:
 
 def effect_of(layer: gymnasium.Env) -> Effect:
     """What one wrapper, or the environment's own subclass, changes."""
-    is_transparent = bool(getattr(layer, "step_is_transparent", False))
-    effect = _effect_of(type(layer), is_transparent)  # type: ignore[arg-type]
-    # Flags are sometimes set on the object, without a class of their own.
+    effect = _effect_of(type(layer), bool(getattr(layer, "step_is_transparent", False)))  # type: ignore[arg-type]
+    # Masks are sometimes set on the object, without a class of their own.
     return effect._replace(masks=True) if "action_masks" in vars(layer) and layer is not layer.unwrapped else effect
 
 
 @cache
 def _effect_of(kind: type, is_transparent: bool) -> Effect:
-    def is_ours(method: str) -> bool:
-        return title_of(defining(kind, method)).startswith("umdr.")
-
+    ours = {name for name in ("step", "reset", "action_masks") if defining(kind, name).__module__.startswith("umdr.")}
     if not issubclass(kind, gymnasium.Wrapper):  # A subclass of an environment may do a wrapper's work.
-        is_unchanged = is_transparent or (is_ours("step") and is_ours("reset"))
-        return Effect(False, False, False, False, is_ours("action_masks") and is_unchanged)
-    stepping = kind if is_transparent else defining(kind, "step")
+        return Effect(is_unknown="action_masks" not in ours or not (is_transparent or {"step", "reset"} <= ours))
+    stepping, resetting = kind if is_transparent else defining(kind, "step"), library_name(defining(kind, "reset"))
     observations = issubclass(stepping, gymnasium.ObservationWrapper | FrameStackObservation)
     actions, masks = issubclass(stepping, gymnasium.ActionWrapper), hasattr(kind, "action_masks")
     # A wrapper has a `reset` of its own in order to forget the last episode.
-    resets = title_of(defining(kind, "reset")) not in _TEMPLATES and not is_ours("reset")
-    is_known = is_transparent or title_of(stepping) in _KNOWN_STEPS or is_ours("step")
+    resets = resetting not in _TEMPLATES and "reset" not in ours
     # An unknown `reset` may also change the first observation, so it is run even if the wrapper does nothing else.
-    has_unknown_reset = not is_transparent and title_of(defining(kind, "reset")) not in _KNOWN_STEPS
-    remembers = resets and (observations or actions or masks or has_unknown_reset)
-    return Effect(observations, actions, masks, remembers, is_known)
+    remembers = resets and (observations or actions or masks or not (is_transparent or resetting in _KNOWN))
+    is_known = is_transparent or library_name(stepping) in _KNOWN or "step" in ours
+    return Effect(observations, actions, masks, remembers, not is_known)

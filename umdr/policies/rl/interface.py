@@ -1,8 +1,7 @@
 """Everything that lies between a shop and an agent, taken from the agent's environment or model."""
 
 import contextlib
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Protocol
 
 import gymnasium
 import numpy as np
@@ -10,43 +9,47 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 
 from umdr.policies.rl.marks import AnyLayout, layout_on, wrappers_on
 from umdr.policies.rl.replica import Replica, Seen
-from umdr.policies.rl.vector_wrappers import Vectorised, VectorWrappers, core_of, single_space_of
-
-Model = Any  # One of Stable-Baselines3's, which need not be installed, or a user's own with `predict`.
+from umdr.policies.rl.vector_wrappers import Vectorised, VectorWrappers, parts_of, single_space_of, vector_layers_of
 
 _PASS_IT = "pass the environment, wrapped as in training: Agent(model, env)"
+_PASS_STATISTICS = "pass Agent(model, VecNormalize.load(path, venv))"
 
 
-class Interface(NamedTuple):
-    """The wrappers of a single environment, and those of the vector environment around it."""
+class Interface:
+    """The wrappers of a `single` environment, and those of the `vector` environment around it."""
 
-    single: Replica
-    vector: VectorWrappers
+    def __init__(self, actor: object, env: gymnasium.Env | Vectorised | None, layout: AnyLayout | None) -> None:
+        vectorised = env if hasattr(env, "num_envs") else getattr(actor, "get_env", lambda: None)()
+        self.single = _replica_for(actor, env, layout, vectorised)
+        self.vector = VectorWrappers(vectorised)
+        self.is_plain = self.single.is_plain and not self.vector.transforms
+        if hasattr(actor, "observation_space") and hasattr(actor, "action_space"):
+            _check_model(actor, self.single, self.vector)
+        is_trained = hasattr(actor, "predict") and getattr(actor, "num_timesteps", None) != 0
+        if is_trained and (self.single.lacks_statistics or self.vector.lacks_statistics):
+            raise ValueError(
+                "the environment's NormalizeObservation or VecNormalize has seen no observations, so it lacks the "
+                "statistics that the model was trained with. Set the wrapper's obs_rms to the one from training, or "
+                f"{_PASS_STATISTICS}"
+            )
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether the agent meets the environment as it is."""
-        return self.single.is_plain and not self.vector.transforms
+
+class _Model(Protocol):
+    observation_space: gymnasium.Space
+    action_space: gymnasium.Space
 
 
-def interface_of(actor: object, env: gymnasium.Env | Vectorised | None, layout: AnyLayout | None) -> Interface:
+def _replica_for(actor: object, env: object, layout: AnyLayout | None, vectorised: Vectorised | None) -> Replica:
     """From the first there is of `env`, `layout`, a model's own environment, and a model's spaces."""
-    attached = getattr(actor, "get_env", lambda: None)()
-    is_vectorised = hasattr(env, "num_envs")
-    vectorised = env if is_vectorised else attached
-    if env is not None:
-        single = _replica_in(env) if is_vectorised else _replica_of(env)
-    elif layout is not None:
-        single = Replica(layout)
+    core = None if vectorised is None else vector_layers_of(vectorised)[-1]
+    if env is None:
+        single = _plain(layout) or _replica_in(core) or _plain(layout_on(getattr(actor, "observation_space", None)))
     else:
-        single = None if attached is None else _replica_in(attached)
-        if single is None and (layout := layout_on(getattr(actor, "observation_space", None))):
-            single = Replica(layout)
-    if single is not None and single.problem:
+        single = _replica_in(core) if env is vectorised else _replica_of(env)
+    if single and single.problem:
         raise ValueError(single.problem)
-    names = [] if single is None else single.names
-    if missing := [name for name in wrappers_on(actor) + wrappers_on(core_of(vectorised)) if name not in names]:
-        raise ValueError(f"the agent was trained behind {', '.join(dict.fromkeys(missing))}; {_PASS_IT}")
+    if missing := [name for name in wrappers_on(actor, core) if not single or name not in single.names]:
+        raise ValueError(f"the agent was trained behind {', '.join(missing)}; {_PASS_IT}")
     if single is None and env is not None:
         raise TypeError(f"env must be an open environment of umdr, wrapped or not; not {env!r:.80}")
     if single is None and hasattr(actor, "observation_space"):
@@ -55,42 +58,35 @@ def interface_of(actor: object, env: gymnasium.Env | Vectorised | None, layout: 
         )
     if single is None:
         raise TypeError("pass the environment that the agent was trained in, or both window= and machines=")
-    interface = Interface(single, VectorWrappers(vectorised))
-    if hasattr(actor, "action_space"):
-        _check_model(actor, interface)
-    is_trained = hasattr(actor, "predict") and getattr(actor, "num_timesteps", None) != 0
-    if is_trained and (single.lacks_statistics or interface.vector.lacks_statistics):
-        raise ValueError(
-            "the environment's NormalizeObservation or VecNormalize has seen no observations, so it lacks the "
-            "statistics that the model was trained with. Set the wrapper's obs_rms to the one from training, or pass "
-            "Agent(model, VecNormalize.load(path, venv))"
-        )
-    return interface
+    return single
 
 
-def _replica_of(env: gymnasium.Env) -> Replica | None:
-    is_ours = isinstance(env, gymnasium.Env) and hasattr(type(env.unwrapped), "replica")
-    return Replica(env.unwrapped.layout, env) if is_ours else None  # type: ignore[attr-defined]
-
-
-def _replica_in(env: Vectorised) -> Replica | None:
-    """That of a vector environment's first environment, which may be in another process."""
-    core, found = core_of(env), None
-    if isinstance(core, SyncVectorEnv | AsyncVectorEnv):
-        found = None if core.closed else core.get_attr("replica")[0]
-    elif hasattr(core, "has_attr") and not getattr(core, "closed", False):
-        with contextlib.suppress(AttributeError, NotImplementedError):  # A user's own VecEnv need not answer.
-            # Asking a worker for what it lacks would end it.
-            found = core.get_attr("replica", 0)[0] if core.has_attr("layout") else None
-    if isinstance(found, Replica):
-        return found
-    layout = layout_on(single_space_of(core or env))
+def _plain(layout: AnyLayout | None) -> Replica | None:
     return None if layout is None else Replica(layout)
 
 
-def _check_model(model: Model, interface: Interface) -> None:
-    """Raise if the model shows signs of wrappers that the interface lacks."""
-    single, vector = interface
+def _replica_of(env: object) -> Replica | None:
+    is_ours = isinstance(env, gymnasium.Env) and hasattr(type(env.unwrapped), "replica")
+    return Replica(env.unwrapped.layout, env) if is_ours else None  # type: ignore[attr-defined, arg-type]
+
+
+def _replica_in(core: Vectorised | None) -> Replica | None:
+    """That of a vector environment's first environment, which may be in another process."""
+    if core is None:
+        return None
+    found = None
+    if isinstance(core, SyncVectorEnv | AsyncVectorEnv):
+        found = None if core.closed else core.get_attr("replica")[0]
+    elif hasattr(core, "has_attr") and hasattr(core, "get_attr") and not vars(core).get("closed"):
+        # A user's own VecEnv need not answer, and a VecNormalize without an environment cannot.
+        with contextlib.suppress(AttributeError, NotImplementedError):
+            # Asking a worker for what it lacks would end it.
+            found = core.get_attr("replica", 0)[0] if core.has_attr("layout") else None
+    return found if isinstance(found, Replica) else _plain(layout_on(single_space_of(core)))
+
+
+def _check_model(model: _Model, single: Replica, vector: VectorWrappers) -> None:
+    """Raise if the model shows signs of other wrappers than these."""
     observation_space, action_space = vector.space or single.spaces[0], single.spaces[1]
     if (model.observation_space, model.action_space) != (observation_space, action_space):
         raise ValueError(
@@ -99,35 +95,31 @@ def _check_model(model: Model, interface: Interface) -> None:
         )
     # SB3 has no public way to tell what a saved model was trained behind. These two are in its files.
     last, original = getattr(model, "_last_obs", None), getattr(model, "_last_original_obs", None)
-    if original is not None and not vector.has_vec_normalize:
+    if original is not None and "VecNormalize" not in vector.names:
         if last is None:
             raise ValueError(
                 "the model may have been trained behind VecNormalize, and loading it with env= erased the evidence. "
-                "Load it without env=, or pass Agent(model, VecNormalize.load(path, venv))"
+                f"Load it without env=, or {_PASS_STATISTICS}"
             )
         if _was_normalised(model, last, original):
             raise ValueError(
-                "the model was trained behind VecNormalize, whose statistics are not in its file; "
-                "pass Agent(model, VecNormalize.load(path, venv))"
+                f"the model was trained behind VecNormalize, whose statistics are not in its file; {_PASS_STATISTICS}"
             )
-    is_raw = not (single.changes_observations or vector.transforms)
+    is_raw = not (single.effect.observations or vector.transforms)
     if is_raw and last is not None and not all(map(single.layout.could_show, last)):
         raise ValueError(f"the model last saw observations that a wrapper or VecNormalize had changed; {_PASS_IT}")
 
 
-def _was_normalised(model: Model, last: Seen, original: Seen) -> bool:
+def _was_normalised(model: _Model, last: Seen, original: Seen) -> bool:
     """From the model's last observations, and some that it kept as they came from the single environments.
 
     Some features never change, so any two observations have values in common unless one is normalised.
     """
-    space = model.observation_space
-    parts = (
-        [(space[key], last[key], original[key]) for key in space]
-        if isinstance(space, Mapping)
-        else [(space, last, original)]
-    )
-    boxes = [part for part in parts if isinstance(part[0], gymnasium.spaces.Box) and part[1].shape == part[2].shape]
-    unlike = [(box, own) for box, own, raw in boxes if not ((own == raw) & (raw != 0)).any()]
-    if hasattr(model, "replay_buffer"):  # It keeps originals with or without VecNormalize, so ask for more.
-        return any(np.any((own < box.low) | (own > box.high)) for box, own in unlike)
-    return bool(unlike)
+    for key, box in parts_of(model.observation_space).items():
+        own, raw = parts_of(last)[key], parts_of(original)[key]
+        if not isinstance(box, gymnasium.spaces.Box) or own.shape != raw.shape or ((own == raw) & (raw != 0)).any():
+            continue
+        # A model with a replay buffer keeps originals with or without VecNormalize, so ask for more.
+        if not hasattr(model, "replay_buffer") or np.any((own < box.low) | (own > box.high)):
+            return True
+    return False

@@ -53,10 +53,10 @@ def behind(space: Space, wrappers: Sequence[str]) -> Space:
     return twin
 
 
-def wrappers_on(holder: object) -> list[str]:
-    """The wrappers that the spaces of a model or an environment name.
+def wrappers_on(*holders: object) -> list[str]:
+    """The wrappers that the spaces of models or environments name.
 
     A wrapper that sets a space of its own hides those outside it, so each space may tell only a part.
     """
-    found = (getattr(holder, name, None) for name in ("observation_space", "action_space"))
+    found = (getattr(holder, name, None) for holder in holders for name in ("observation_space", "action_space"))
     return list(dict.fromkeys(name for space in found for name in getattr(space, "wrappers", ())))

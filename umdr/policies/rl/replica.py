@@ -3,7 +3,8 @@
 import io
 import operator
 import pickle
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from types import MethodType, ModuleType
 from typing import Any, NoReturn
 
@@ -19,9 +20,8 @@ from umdr.engine.observing import Observations
 from umdr.policies.base import Policy
 from umdr.policies.built_in import BuiltIn
 from umdr.policies.rl.asking import Memories, memory_in
-from umdr.policies.rl.effects import effect_of, layers_of
+from umdr.policies.rl.effects import Effect, active_layers_of, effect_of, layers_of
 from umdr.policies.rl.marks import AnyLayout, spaces_of
-from umdr.policies.rl.transport import pickled
 from umdr.support.arguments import Flags
 
 Seen = Any  # An observation or an action in a wrapper's own space, which may be of any type.
@@ -35,6 +35,7 @@ class Replica:
 
     Attributes:
         names: the class names of all the wrappers.
+        effect: what they change between them.
         lacks_statistics: whether one of them normalises with statistics that have seen no observation.
         problem: why they cannot be reproduced, or `None`. It is not raised, since this may be a worker process.
     """
@@ -44,17 +45,15 @@ class Replica:
         effects = [effect_of(layer) for layer in layers]
         self.layout, self.names = layout, [type(layer).__name__ for layer in layers]
         self.spaces = spaces_of(layout) if env is None else (env.observation_space, env.action_space)
-        self.changes_observations = any(effect.observations for effect in effects)
-        self.changes_actions = any(effect.actions for effect in effects)
-        self.remembers = any(effect.remembers for effect in effects)
+        self.effect = Effect(*map(any, zip(*effects, strict=True)))
         self.lacks_statistics = any(own.obs_rms.count < 1 for own in layers if isinstance(own, NormalizeObservation))
-        self.is_plain = not any(effect.matters for effect in effects)
+        self.is_plain = not any(self.effect)
         # An action wrapper outside the last one that gives masks leaves masks that are for other actions.
         self.masks_fit = next((effect.masks for effect in effects if effect.masks or effect.actions), True)
         self.action_wrappers = [] if env is None else action_wrappers_of(env)
         self.problem: str | None = None
         self._shared: list[object] = []
-        if unknown := [name for name, effect in zip(self.names, effects, strict=True) if not effect.is_known]:
+        if unknown := [name for name, effect in zip(self.names, effects, strict=True) if effect.is_unknown]:
             self.problem = (
                 f"an agent cannot reproduce what {unknown[0]} does in its own step(), reset() or masks. Write it as a "
                 "Gymnasium ObservationWrapper, ActionWrapper or RewardWrapper; or, if its step() and reset() pass "
@@ -87,23 +86,36 @@ class Replica:
 
     # Worker processes answer in plain pickles, which cannot hold a class that was defined in a function.
     def __getstate__(self) -> bytes:
-        return pickled(vars(self))
+        _Sender(stream := io.BytesIO()).dump(vars(self))
+        return stream.getvalue()
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(pickle.loads(state))
 
 
-def action_wrappers_of(env: gymnasium.Env) -> list[tuple[str, str, list[object]]]:
+def action_wrappers_of(env: gymnasium.Env) -> Sequence[object]:
     """A description of the wrappers that give actions their meaning, which is equal where they are alike."""
-    return [
-        (
-            type(layer).__name__,
-            repr(layer.action_space),
-            [own if isinstance(own, BuiltIn) else type(own).__name__ for own in getattr(layer, "policies", ())],
-        )
-        for layer in layers_of(env)
-        if isinstance(layer, gymnasium.ActionWrapper)
-    ]
+    described = []
+    for layer in layers_of(env):
+        if isinstance(layer, gymnasium.ActionWrapper):
+            held = [own if isinstance(own, BuiltIn) else type(own).__name__ for own in getattr(layer, "policies", ())]
+            described.append((type(layer).__name__, repr(layer.action_space), held))
+    return described
+
+
+class _Sender(cloudpickle.Pickler):
+    """Carries a user's own classes to another process, even those of a script."""
+
+    def reducer_override(self, thing: object) -> object:
+        if isinstance(thing, type) and thing.__module__ == "__main__":
+            return _script_class, (thing.__qualname__, cloudpickle.dumps(thing))
+        return super().reducer_override(thing)
+
+
+def _script_class(name: str, definition: bytes) -> type:
+    # Loading the definition where the class came from would cut its methods off from the script's variables.
+    found = getattr(sys.modules["__main__"], name, None)
+    return found if isinstance(found, type) else pickle.loads(definition)
 
 
 class _Recorder(cloudpickle.Pickler):
@@ -117,7 +129,7 @@ class _Recorder(cloudpickle.Pickler):
         if isinstance(thing, MethodType) and thing.__self__ is self._base:
             return "method", thing.__name__
         if isinstance(thing, gymnasium.Env) and thing.unwrapped is self._base:
-            kept = next((layer for layer in layers_of(thing) if effect_of(layer).matters), None)
+            kept = next(iter(active_layers_of(thing)), None)
             return None if kept is thing else ("env", kept)
         if isinstance(thing, type | ModuleType | Policy | gymnasium.Space | EnvSpec | gymnasium.Env):
             self._shared.append(thing)
@@ -162,7 +174,7 @@ class _StandIn(gymnasium.Env):
     def action_of(self, policy: Policy) -> int:
         return self.ask(policy, self.memory_of(policy))
 
-    def memory_of(self, policy: Policy) -> dict[object, object]:
+    def memory_of(self, policy: Policy) -> Memory:
         return memory_in(self._memories, policy)
 
     @property  # type: ignore[misc]

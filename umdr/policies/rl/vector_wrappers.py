@@ -1,156 +1,99 @@
 """The wrappers of Stable-Baselines3's and Gymnasium's vector environments, for one episode at a time."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Protocol, TypeVar
 
 import numpy as np
 from gymnasium import Space
 from gymnasium.vector import VectorEnv, VectorWrapper
 
 from umdr.engine.decision import Memory
-from umdr.policies.rl.effects import defining, title_of
+from umdr.policies.rl.effects import HARMLESS, defining, library_name
 from umdr.policies.rl.replica import Seen
 from umdr.support.arguments import Floats
 
-Vectorised = Any  # One of SB3's or Gymnasium's. They share no base class, and SB3 need not be installed.
-Transform = Callable[[Seen, Memory], Seen]  # Takes an observation and its own memory of the episode.
-
-_HARMLESS_STEPS = {
-    "gymnasium.DictInfoToList",
-    "gymnasium.HumanRendering",
-    "gymnasium.NormalizeReward",
-    "gymnasium.RecordEpisodeStatistics",
-    "gymnasium.RecordVideo",
-    "gymnasium.VectorRewardWrapper",
-    "gymnasium.VectorWrapper",
-    "stable_baselines3.VecCheckNan",
-    "stable_baselines3.VecMonitor",
-    "stable_baselines3.VecVideoRecorder",
-}
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
-class _Normalisation:
-    mean: Floats
-    deviation: Floats
-    limit: float
-    count: float
+class Vectorised(Protocol):
+    """A vector environment of SB3 or Gymnasium, wrapped or not. They share no base class."""
 
-    def __call__(self, observation: Seen, memory: Memory) -> Seen:
-        return np.clip((observation - self.mean) / self.deviation, -self.limit, self.limit).astype(np.float32)
-
-
-@dataclass(frozen=True)
-class _FrameStack:
-    count: int
-    axis: int
-
-    def __call__(self, observation: Seen, memory: Memory) -> Seen:
-        frames = memory.get("frames") or [np.zeros_like(observation)] * self.count
-        memory["frames"] = [*frames[1:], np.array(observation)]
-        return np.concatenate(memory["frames"], self.axis)
-
-
-@dataclass(frozen=True)
-class _Cast:
-    """A vector environment keeps observations in the type that their space declares."""
-
-    space: Space
-
-    def __call__(self, observation: Seen, memory: Memory) -> Seen:
-        return np.asarray(observation, self.space.dtype)
-
-
-@dataclass(frozen=True)
-class _ByKey:
-    transforms: Mapping[str, Transform]
-
-    def __call__(self, observation: Seen, memory: Memory) -> Seen:
-        changed = {key: own(observation[key], memory.setdefault(key, {})) for key, own in self.transforms.items()}
-        return observation | changed
+    num_envs: int
+    observation_space: Space
 
 
 class VectorWrappers:
     """What lies between a vector environment's single environments and the agent, with frozen statistics.
 
     Attributes:
-        transforms: what they do to an observation, from the inside out.
+        names: the wrappers' `library_name`s.
+        transforms: from the inside out, the key of a part of the observation, and what is done to that part. Each
+            function also gets a list of its own, which lasts for the episode.
+        lacks_statistics: whether one of them normalises with statistics that have seen no observation.
         space: the space of the observations that leave them, or `None` if they change none.
     """
 
-    def __init__(self, env: Vectorised = None) -> None:
-        *wrappers, core = _layers_of(env)
-        self.has_vec_normalize = any(title_of(type(own)) == "stable_baselines3.VecNormalize" for own in wrappers)
-        self.transforms = [own for wrapper in reversed(wrappers) if (own := _transform_of(wrapper))]
-        self.remembers = any(title_of(type(own)) == "stable_baselines3.VecFrameStack" for own in wrappers)
-        self.space: Space | None = None
-        if self.transforms:
-            self.space = single_space_of(wrappers[0])
-            inner = single_space_of(core or wrappers[-1])
-            cast = _ByKey({key: _Cast(own) for key, own in inner.items()}) if isinstance(inner, Mapping) else None
-            self.transforms.insert(0, cast or _Cast(inner))
+    def __init__(self, env: Vectorised | None) -> None:
+        layers = vector_layers_of(env)
+        self.names, self.lacks_statistics = {library_name(type(own)) for own in layers}, False
+        self.transforms: list[tuple[str | None, Callable[[Floats, list[Floats]], Seen]]] = []
+        for layer in reversed(layers):
+            if isinstance(layer, VectorWrapper) or "venv" in vars(layer):
+                self._add(layer)
+        self.space = single_space_of(layers[0]) if self.transforms else None
+        self._inner_spaces = parts_of(single_space_of(layers[-1])) if self.transforms else {}
 
-    @property
-    def lacks_statistics(self) -> bool:
-        """Whether one of them normalises with statistics that have seen no observation."""
-        return any(map(_lacks_statistics, self.transforms))
+    def _add(self, wrapper: Vectorised) -> None:
+        kind, settings = type(wrapper), vars(wrapper)
+        stepping = defining(kind, "step" if isinstance(wrapper, VectorWrapper) else "step_wait")
+        if library_name(kind) in ("VecNormalize", "NormalizeObservation"):
+            for key, own in parts_of(settings["obs_rms"] if settings.get("norm_obs", True) else {}).items():
+                deviation, limit = np.sqrt(own.var + settings["epsilon"]), settings.get("clip_obs", np.inf)
+                self.transforms.append((key, partial(_normalised, own.mean.copy(), deviation, limit)))
+                self.lacks_statistics |= own.count < 1  # Both libraries start it at 1e-4.
+        elif library_name(kind) == "VecFrameStack":
+            stack = settings["stacked_obs"]
+            for key, own in parts_of(getattr(stack, "sub_stacked_observations", stack)).items():
+                self.transforms.append((key, partial(_stacked, own.n_stack, own.repeat_axis)))
+        elif library_name(stepping) not in HARMLESS and not getattr(wrapper, "step_is_transparent", False):
+            raise ValueError(
+                f"an agent cannot reproduce what the vector wrapper {kind.__name__} does. Wrap the single environments "
+                "instead; or, if it passes observations and actions on unchanged, set step_is_transparent = True on it"
+            )
 
     def apply(self, observation: Seen, memory: Memory) -> Seen:
         """What the agent sees of an observation. `memory` lasts for the episode."""
-        for position, transform in enumerate(self.transforms):
-            observation = transform(observation, memory.setdefault(position, {}))
-        return observation
+        parts = parts_of(observation)
+        for key, space in self._inner_spaces.items():  # A vector environment keeps each in the type of its space.
+            parts[key] = np.asarray(parts[key], space.dtype)
+        for position, (key, transform) in enumerate(self.transforms):
+            parts[key] = transform(parts[key], memory.setdefault(position, []))
+        return parts.get(None, parts)
 
 
-def _lacks_statistics(transform: Transform) -> bool:
-    if isinstance(transform, _ByKey):
-        return any(map(_lacks_statistics, transform.transforms.values()))
-    return isinstance(transform, _Normalisation) and transform.count < 1  # Both libraries start it at 1e-4.
+def _normalised(mean: Floats, deviation: Floats, limit: float, values: Floats, _: list[Floats]) -> Seen:
+    return np.clip((values - mean) / deviation, -limit, limit).astype(np.float32)
 
 
-def _layers_of(env: Vectorised) -> Iterator[Vectorised]:
-    while isinstance(env, VectorWrapper) or "venv" in getattr(env, "__dict__", ()):
-        yield env
-        env = env.env if isinstance(env, VectorWrapper) else env.venv
-    yield env
+def _stacked(count: int, axis: int, values: Floats, frames: list[Floats]) -> Seen:
+    earlier = frames or [np.zeros_like(values)] * count
+    frames[:] = [*earlier[1:], np.array(values)]
+    return np.concatenate(frames, axis)
 
 
-def core_of(env: Vectorised) -> Vectorised:
-    """The vector environment inside the wrappers, or `None` for a `VecNormalize` that was never given one."""
-    return list(_layers_of(env))[-1]
+def parts_of(whole: Mapping[str, T] | T) -> dict[str | None, T]:
+    """The parts of a `Dict` space or of its observation, by key. Anything else is one part, with the key `None`."""
+    return dict(whole.items()) if isinstance(whole, Mapping) else {None: whole}
+
+
+def vector_layers_of(env: Vectorised | None) -> list[Vectorised]:
+    """From the outside in. The last is the vector environment itself, or a `VecNormalize` that was never given one."""
+    if env is None:
+        return []
+    return [env, *vector_layers_of(env.env if isinstance(env, VectorWrapper) else vars(env).get("venv"))]
 
 
 def single_space_of(env: Vectorised) -> Space:
     """The observation space of one of a vector environment's environments."""
     return env.single_observation_space if isinstance(env, VectorEnv) else env.observation_space
-
-
-def _transform_of(wrapper: Vectorised) -> Transform | None:
-    kind = type(wrapper)
-    match title_of(kind):
-        case "stable_baselines3.VecNormalize":
-            return _normalisation(wrapper.obs_rms, wrapper.epsilon, wrapper.clip_obs) if wrapper.norm_obs else None
-        case "gymnasium.NormalizeObservation":
-            return _normalisation(wrapper.obs_rms, wrapper.epsilon, np.inf)
-        case "stable_baselines3.VecFrameStack":
-            return _frame_stack(wrapper.stacked_obs)
-    stepping = defining(kind, "step" if isinstance(wrapper, VectorWrapper) else "step_wait")
-    if title_of(stepping) in _HARMLESS_STEPS or getattr(wrapper, "step_is_transparent", False):
-        return None
-    raise ValueError(
-        f"an agent cannot reproduce what the vector wrapper {kind.__name__} does. Wrap the single environments "
-        "instead; or, if it passes observations and actions on unchanged, set step_is_transparent = True on it"
-    )
-
-
-def _normalisation(statistics: Vectorised, epsilon: float, limit: float) -> Transform:
-    if isinstance(statistics, Mapping):
-        return _ByKey({key: _normalisation(own, epsilon, limit) for key, own in statistics.items()})
-    return _Normalisation(statistics.mean.copy(), np.sqrt(statistics.var + epsilon), limit, statistics.count)
-
-
-def _frame_stack(stack: Vectorised) -> Transform:
-    if parts := getattr(stack, "sub_stacked_observations", None):
-        return _ByKey({key: _frame_stack(own) for key, own in parts.items()})
-    return _FrameStack(stack.n_stack, stack.repeat_axis)
