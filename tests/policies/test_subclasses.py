@@ -163,6 +163,52 @@ def test_its_own_names_hide_none_that_run_it(kind, decides, tmp_path):
         assert schedules(umdr.policy(tmp_path / "policy.json")) == schedules(parent)
 
 
+RUNNING_NAMES = ("program", "traits", "parts", "formulas", "reserves", "needs", "check_fit")
+
+
+def with_own_names(kind, arguments, place, decides):
+    own = {"decide": lambda self, decision: kind.decide(self, decision)} if decides else {}
+    names = dict.fromkeys(RUNNING_NAMES, "own")
+    policy = type("Own", (kind,), own | names if place == "class" else own)(*arguments)
+    for name in names if place == "object" else ():
+        object.__setattr__(policy, name, "own")
+    return policy
+
+
+@pytest.mark.parametrize("decides", [False, True], ids=["plain", "with its own decide"])
+@pytest.mark.parametrize("place", ["class", "object"])
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [
+        *BUILT_IN.items(),
+        (LookAhead, ("atc", 2, 0.0, True)),
+        (Ensemble, (["atc", "edd"], "vote")),
+        (Ensemble, (["atc", "edd"], "collaboration")),
+        (Agent, (erratic, gym.make("UnrelatedMachines-v0", jobs=9, machines=3))),
+    ],
+)
+def test_it_keeps_attributes_that_are_named_like_those_that_run_it(kind, arguments, place, decides):
+    policy, parent = with_own_names(kind, arguments, place, decides), kind(*arguments)
+    assert schedules(policy) == schedules(parent)
+    assert schedules(Iterative(policy)) == schedules(Iterative(parent))
+    assert {getattr(policy, name) for name in RUNNING_NAMES} == {"own"}
+    if kind is not Agent:
+        assert str(policy).replace("Own", kind.__name__) == str(parent)
+        assert hash(policy) == hash(parent)
+
+
+@pytest.mark.parametrize("decides", [False, True], ids=["plain", "with its own decide"])
+@pytest.mark.parametrize("place", ["class", "object"])
+def test_such_attributes_disturb_neither_sums_nor_job_shops(place, decides):
+    for kind, arguments in (umdr.Rule, ["TTD"]), (Ensemble, [["fifo", "spt"]]):
+        own, expected = umdr.evaluate([with_own_names(kind, arguments, place, decides), kind(*arguments)], FAB)
+        assert own == expected
+    if not decides:
+        policy, parent = with_own_names(umdr.Rule, ["dd + 0"], place, decides), umdr.Rule("dd + 0")
+        assert schedules(Ensemble([policy, "atc"])) == schedules(Ensemble([parent, "atc"]))
+        assert (policy.simplified(), policy.to_python()) == (parent.simplified(), parent.to_python())
+
+
 def test_look_ahead_leaves_an_agents_subclass_as_it_is():
     class Own(Agent):
         def decide(self, decision):

@@ -19,7 +19,7 @@ class BuiltIn(Runnable):
         """See `Policy`."""
         values = self.values(decision) if "values" in own_code(type(self)) else None
         usual = self._choose(decision)  # Even where values overrule it, so that its memory moves on.
-        return usual if values is None else decision.choice_by(values, self.traits.least_batch)
+        return usual if values is None else decision.choice_by(values, self._traits.least_batch)
 
     @abstractmethod
     def _choose(self, decision: Decision) -> Choice: ...

@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple, Self, TypeVar
+from operator import attrgetter
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from umdr.problem.instance import Instance
 from umdr.support.threads import checkpoint
 
 R = TypeVar("R", bound="Runnable")
+T_co = TypeVar("T_co", covariant=True)
 
 
 class Traits(NamedTuple):
@@ -36,26 +38,42 @@ class Traits(NamedTuple):
 KINDS: dict[type["Runnable"], str] = {}  # umdr's own classes, and their names in files.
 
 
+class Exposed(Generic[T_co]):
+    """Gives others the attribute `_name` as `name`, which a user's subclass or its object may take for its own.
+
+    A property would not let the object do so. A policy's own methods therefore read `_name`, and others read `name`
+    only from what `runnable` gives.
+    """
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._read = attrgetter(f"_{name}")
+
+    def __get__(self, policy: object, owner: type) -> T_co:
+        return self._read(policy)
+
+
 class Runnable(Policy):
     """By default it runs by its `program`, or else by asking `decide`. umdr's own classes pass a keyword `kind`.
 
     Attributes:
         program: the compiled rule that makes all its decisions, if there is one.
+        needs: how much of the future it must be allowed to know.
         reserves: when it chooses a job that is not released, that job gets its machine at once.
         follows_plan: its choices are the steps of a plan, which holding back such a job would spoil.
     """
 
-    traits = Traits()
-    program: RuleProgram | None = None
-    reserves = follows_plan = False
+    traits, program = Exposed[Traits](), Exposed[RuleProgram | None]()
+    needs, reserves = Exposed[Horizon](), Exposed[bool]()
+    _traits = Traits()
+    _program: RuleProgram | None = None
+    _reserves = follows_plan = False
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
         if kind:
             KINDS[cls] = kind
 
     @property
-    def needs(self) -> Horizon:
-        """How much of the future it must be allowed to know."""
+    def _needs(self) -> Horizon:
         return STATIC if self.is_static else self.horizon
 
     def check_fit(self, instances: Sequence[Instance]) -> None:
@@ -63,7 +81,7 @@ class Runnable(Policy):
 
     def looking_ahead(self, horizon: Horizon, reserves: bool) -> "Runnable":
         """The same policy, shown more."""
-        return self._changed(horizon=self.horizon | horizon, reserves=reserves)
+        return self._changed(horizon=self.horizon | horizon, _reserves=reserves)
 
     def _changed(self, **attributes: object) -> Self:
         twin = copy.copy(self)
@@ -82,8 +100,8 @@ class Runnable(Policy):
 
     def carry_on(self, simulation: Simulation) -> None:
         """Finish every run, under the horizon that it has."""
-        if self.program:
-            simulation.run(self.program, self.reserves)
+        if self._program:
+            simulation.run(self._program, self._reserves)
         else:
             self._ask_at_each_decision(simulation, wakes=True)
 
@@ -107,33 +125,38 @@ def as_original(policy: R) -> R:
     """The policy without what a user's subclass has added, whose names could hide those that run it."""
     if (kind := original_of(type(policy))) is type(policy):
         return policy
-    twin = kind.__new__(kind)
-    vars(twin).update(vars(policy), is_static=policy.is_static)
+    twin, taken = kind.__new__(kind), _public_names(kind)
+    vars(twin).update({name: value for name, value in vars(policy).items() if name not in taken})
+    vars(twin).update(horizon=policy.horizon, is_static=policy.is_static)
     return twin  # type: ignore[return-value]
+
+
+@cache
+def _public_names(kind: type) -> set[str]:
+    return {name for name in dir(kind) if not name.startswith("_")}
 
 
 @cache
 def own_code(kind: type[Runnable]) -> frozenset[str]:
     """Which of the parts that decide a user's subclass has replaced."""
-    return frozenset(
-        name for name in ("decide", "values", "horizon") if getattr(kind, name) is not getattr(original_of(kind), name)
-    )
+    ours = original_of(kind)
+    return frozenset(name for name in ("decide", "values", "horizon") if getattr(kind, name) is not getattr(ours, name))
 
 
 class Adapter(Runnable, kind="adapter"):
-    """Runs a user's `policy`, which may be a subclass of one of umdr's, by its `decide`."""
+    """Runs a user's `own` policy by its `decide`. For a subclass of one of umdr's, `policy` is `as_original`."""
 
     _holds_back = False
 
-    def __init__(self, policy: Policy) -> None:
-        self.policy, self.horizon, self.is_static = policy, policy.horizon, policy.is_static
-        self._parent = as_original(policy) if isinstance(policy, Runnable) else None
-        self.reserves = self._parent is not None and self._parent.reserves
-        self.traits = self._parent.traits._replace(is_compiled=False) if self._parent else Traits()
+    def __init__(self, own: Policy) -> None:
+        self._parent = as_original(own) if isinstance(own, Runnable) else None
+        self.own, self.policy, self.horizon, self.is_static = own, self._parent or own, own.horizon, own.is_static
+        if self._parent:
+            self._reserves, self._traits = self._parent.reserves, self._parent.traits._replace(is_compiled=False)
 
     def decide(self, decision: Decision) -> Choice:
         """Under look-ahead that does not reserve, a job that is still to come means waiting, as it does for a rule."""
-        choice = self.policy.decide(decision)
+        choice = self.own.decide(decision)
         if self._holds_back and isinstance(decision, MachineDecision):
             row, _ = decision.position_of(choice)
             return choice if row >= 0 and decision.may_take(row) else None
@@ -141,8 +164,8 @@ class Adapter(Runnable, kind="adapter"):
 
     def values(self, decision: Decision) -> Values | None:
         """Values that a subclass only inherits say nothing about a `decide` of its own."""
-        replaced = own_code(type(self.policy)) if self._parent else ()
-        return None if "decide" in replaced and "values" not in replaced else self.policy.values(decision)
+        replaced = own_code(type(self.own)) if self._parent else ()
+        return None if "decide" in replaced and "values" not in replaced else self.own.values(decision)
 
     def check_fit(self, instances: Sequence[Instance]) -> None:
         """See `Runnable`."""
@@ -151,13 +174,11 @@ class Adapter(Runnable, kind="adapter"):
 
     def looking_ahead(self, horizon: Horizon, reserves: bool) -> Runnable:
         """See `Runnable`."""
-        policy, holds_back = self.policy, not (self._parent and self._parent.follows_plan)
-        if self._parent and (policy := type(self._parent).looking_ahead(policy, horizon, reserves)) is self.policy:  # type: ignore[arg-type]
+        own, holds_back = self.own, not (self._parent and self._parent.follows_plan)
+        if self._parent and (own := type(self._parent).looking_ahead(own, horizon, reserves)) is self.own:  # type: ignore[arg-type]
             return self
-        inner = Adapter(policy)
-        return inner._changed(
-            horizon=self.horizon | horizon, reserves=reserves or inner.reserves, _holds_back=holds_back
-        )
+        inner, horizon = Adapter(own), self.horizon | horizon
+        return inner._changed(horizon=horizon, _reserves=reserves or inner.reserves, _holds_back=holds_back)
 
     def carry_on(self, simulation: Simulation) -> None:
         """See `Runnable`."""
@@ -165,7 +186,7 @@ class Adapter(Runnable, kind="adapter"):
         self._ask_at_each_decision(simulation, wakes=program is None or program.wakes)
 
     def __repr__(self) -> str:
-        return repr(self.policy)
+        return repr(self.own)
 
 
 def runnable(policy: Policy) -> Runnable:
@@ -176,4 +197,4 @@ def runnable(policy: Policy) -> Runnable:
 
 def name_of(policy: Policy) -> str:
     """Its class's name, for messages."""
-    return type(policy.policy if isinstance(policy, Adapter) else policy).__name__
+    return type(policy.own if isinstance(policy, Adapter) else policy).__name__

@@ -8,7 +8,7 @@ from umdr.engine.horizon import Horizon
 from umdr.policies.base import Policy
 from umdr.policies.built_in import BuiltIn, Description, description_of
 from umdr.policies.catalogue import PolicyLike, checked_policies, policy
-from umdr.policies.runnable import Runnable, Traits, runnable
+from umdr.policies.runnable import Exposed, Runnable, Traits, runnable
 from umdr.problem.instance import Instance
 
 
@@ -21,7 +21,8 @@ class Composite(BuiltIn):
     """
 
     members: tuple[Policy, ...]
-    parts: tuple[Runnable, ...]
+    parts = Exposed[tuple[Runnable, ...]]()
+    _parts: tuple[Runnable, ...]
     _options: Description
 
     def __init__(self, members: Iterable[PolicyLike], repeats: int = 1, **options: object) -> None:
@@ -32,19 +33,19 @@ class Composite(BuiltIn):
             is_compiled=all(part.traits.is_compiled for part in parts),
             least_batch=max(part.traits.least_batch for part in parts),
         )
-        self._set(members=given, parts=parts, _options=options, traits=traits)
+        self._set(members=given, _parts=parts, _options=options, _traits=traits)
         self._set(horizon=reduce(or_, (part.horizon for part in parts), self.horizon))
         self._set(is_static=self.is_static or any(part.is_static for part in parts))
 
     def check_fit(self, instances: Sequence[Instance]) -> None:
         """See `Runnable`."""
-        for part in self.parts:
+        for part in self._parts:
             part.check_fit(instances)
 
     def looking_ahead(self, horizon: Horizon, reserves: bool) -> Runnable:
         """See `Runnable`."""
-        parts = tuple(part.looking_ahead(horizon, reserves) for part in self.parts)
-        return self._changed(horizon=self.horizon | horizon, reserves=reserves, parts=parts)
+        parts = tuple(part.looking_ahead(horizon, reserves) for part in self._parts)
+        return self._changed(horizon=self.horizon | horizon, _reserves=reserves, _parts=parts)
 
     def saved_fields(self) -> Description:
         """See `BuiltIn`."""

@@ -49,17 +49,17 @@ class Ensemble(Composite, kind="ensemble"):
             raise ValueError("put the look-ahead around the ensemble: LookAhead(Ensemble(...), reserve=True)")
         if combine != "collaboration":
             program = self._compiled()
-            self._set(program=program, traits=self.traits._replace(is_compiled=bool(program)))
-        elif self.needs:
+            self._set(_program=program, _traits=self._traits._replace(is_compiled=bool(program)))
+        elif self._needs:
             raise ValueError("collaboration simulates only the released jobs, so its members may not look ahead")
 
     def _compiled(self) -> RuleProgram | None:
         """One program for all members, if they are rules or sums of rules, and remember nothing."""
-        programs = [part.program for part in self.parts if part.program and part.program.weights is None]
+        programs = [part.program for part in self._parts if part.program and part.program.weights is None]
         rules = [without_scale(program.formulas) for program in programs if not program.formulas.remember]
-        if len(rules) < len(self.parts):
+        if len(rules) < len(self._parts):
             return None
-        wakes = all(part.program.wakes for part in self.parts if isinstance(part, Rule))
+        wakes = all(part.program.wakes for part in self._parts if isinstance(part, Rule))
         if self.combine == "vote":
             return RuleProgram(rules, wakes, self.confidences)
         job, machine = (weighted_sum([rule[k] for rule in rules], self.confidences) for k in range(2))  # type: ignore[misc]
@@ -74,7 +74,7 @@ class Ensemble(Composite, kind="ensemble"):
     def _members_values(self, decision: Decision) -> Floats:
         """Job and machine values × members × jobs × machines."""
         found = []
-        for k, part in enumerate(self.parts):
+        for k, part in enumerate(self._parts):
             view = decision.seen_by(self, decision.memory.setdefault(k, {}))
             if (values := part.values(view)) is None:
                 raise TypeError(
@@ -99,9 +99,9 @@ class Ensemble(Composite, kind="ensemble"):
 
     def decide(self, decision: Decision) -> Choice:
         """See `Policy`."""
-        is_compiled = self.program and type(self).values is Ensemble.values and isinstance(decision, MachineDecision)
+        is_compiled = self._program and type(self).values is Ensemble.values and isinstance(decision, MachineDecision)
         if not is_compiled and (values := self.values(decision)) is not None:
-            return decision.choice_by(values, self.traits.least_batch)
+            return decision.choice_by(values, self._traits.least_batch)
         return self._choose(decision)
 
     def _choose(self, decision: Decision) -> Choice:
@@ -110,7 +110,7 @@ class Ensemble(Composite, kind="ensemble"):
         if self.combine == "collaboration":
             (row,), (machine,) = self._best_steps(decision.simulation, np.zeros(1, int))
             return decision.choice_in(row, machine)
-        return decision.choice_of(self.program) if self.program else self._vote(decision)
+        return decision.choice_of(self._program) if self._program else self._vote(decision)
 
     def _vote(self, decision: MachineDecision) -> Choice:
         jobs, machines = self._members_values(decision)
@@ -125,7 +125,7 @@ class Ensemble(Composite, kind="ensemble"):
     def _best_steps(self, simulation: Simulation, which: Ints) -> Choices:
         """For some runs, the choice with which the best member's schedule begins."""
         start, reached, steps = simulation.outlooks(which), [], []
-        for part, weight in zip(self.parts, self.confidences, strict=True):
+        for part, weight in zip(self._parts, self.confidences, strict=True):
             part.finish(plans := start.fork())
             reached.append(plans.scores() / weight if weight else np.full(len(which), np.inf))
             steps.append(start.steps_of(plans))

@@ -31,7 +31,7 @@ class Iterative(Wrapper, kind="iterative"):
             attempt = simulation.beliefs(active)
             if previous is not None:
                 attempt.recall(np.arange(len(active)), previous, rows)
-            self.parts[0].finish(attempt)
+            self._parts[0].finish(attempt)
             reached = attempt.scores()
             better = np.flatnonzero(reached < best)
             if previous is not None and len(better):
@@ -45,18 +45,18 @@ class Iterative(Wrapper, kind="iterative"):
         informed = decision.simulation.fork([0])
         for helpful in decision.memory["pass"]:
             informed.recall(*helpful)
-        return MachineDecision(informed, 0, self.parts[0], decision.memory.setdefault("base", {}))
+        return MachineDecision(informed, 0, self._parts[0], decision.memory.setdefault("base", {}))
 
     def _choose(self, decision: Decision) -> Choice:
-        return self.parts[0].decide(self._informed(decision))
+        return self._parts[0].decide(self._informed(decision))
 
     def values(self, decision: Decision) -> Values | None:
         """Those of its base in the best pass."""
-        return self.parts[0].values(self._informed(decision))
+        return self._parts[0].values(self._informed(decision))
 
     def carry_on(self, simulation: Simulation) -> None:
         """See `Runnable`."""
         simulation.advance()
         for helpful in self._helpful_passes(simulation):
             simulation.recall(*helpful)
-        self.parts[0].carry_on(simulation)
+        self._parts[0].carry_on(simulation)

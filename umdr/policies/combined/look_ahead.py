@@ -28,19 +28,19 @@ class LookAhead(Wrapper, kind="lookahead"):
 
     def looking_ahead(self, horizon: Horizon, reserves: bool) -> Runnable:
         """It keeps its own way with jobs that are not released."""
-        return super().looking_ahead(horizon, self.reserves)
+        return super().looking_ahead(horizon, self._reserves)
 
     def _choose(self, decision: Decision) -> Choice:
-        decision.reserves = self.reserves
-        return self.parts[0].decide(decision)
+        decision.reserves = self._reserves
+        return self._parts[0].decide(decision)
 
     def values(self, decision: Decision) -> Values | None:
         """Those of its base."""
-        return self.parts[0].values(decision)
+        return self._parts[0].values(decision)
 
     def carry_on(self, simulation: Simulation) -> None:
         """See `Runnable`."""
-        self.parts[0].carry_on(simulation)
+        self._parts[0].carry_on(simulation)
 
 
 def static_atc(k1: float = 0.3, k2: float = 0.06) -> LookAhead:

@@ -39,7 +39,7 @@ class Rollout(Wrapper, kind="rollout"):
         self._set(horizon=horizon, _reach=reach)
 
     def _finished(self, forks: Simulation) -> Simulation:
-        self.parts[0].finish(forks)
+        self._parts[0].finish(forks)
         return forks
 
     def _branches(self, simulation: Simulation, candidates: Ints, cutoffs: Floats) -> Simulation:
@@ -67,7 +67,7 @@ class Rollout(Wrapper, kind="rollout"):
         batch = simulation.jobs[candidates[:, 0]].cumsum() // _JOBS_IN_A_BATCH
         batches = np.split(candidates, np.flatnonzero(np.diff(batch)) + 1)
         for branches, runs, reached in parallel_map(
-            best_of, batches, worker_count(None) if self.traits.is_compiled else 1
+            best_of, batches, worker_count(None) if self._traits.is_compiled else 1
         ):
             if len(better := np.flatnonzero(reached < cutoffs[runs])):
                 plans.overwrite(runs[better], branches, better)

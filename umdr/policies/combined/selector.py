@@ -90,7 +90,7 @@ class Selector(Composite, kind="selector"):
     def _in_charge(self, decision: Decision) -> tuple[Runnable, Decision]:
         """The member, and the decision as it sees it."""
         k = self._position_in_charge(decision)
-        return self.parts[k], decision.seen_by(self.parts[k], decision.memory.setdefault(k, {}))
+        return self._parts[k], decision.seen_by(self._parts[k], decision.memory.setdefault(k, {}))
 
     def _choose(self, decision: Decision) -> Choice:
         part, view = self._in_charge(decision)
@@ -103,8 +103,8 @@ class Selector(Composite, kind="selector"):
 
     def carry_on(self, simulation: Simulation) -> None:
         """See `Runnable`."""
-        programs = [part.program for part in self.parts if part.program and not part.program.formulas.remember]
-        if self.horizon or len(programs) < len(self.parts):
+        programs = [part.program for part in self._parts if part.program and not part.program.formulas.remember]
+        if self.horizon or len(programs) < len(self._parts):
             super().carry_on(simulation)
             return
         charge = _Charge(self, len(simulation))

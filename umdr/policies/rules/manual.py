@@ -94,17 +94,17 @@ class ManualRule(Rule, kind="manual"):
             values[key] = number(label, value, 0, 1) if key in SHARES else positive(label, value)
         remember = recipe.remember and recipe.remember.format(**values)
         super().__init__(recipe.job.format(**values), recipe.machine.format(**values), remember, batch=batch)
-        self._become(self.formulas._replace(name=recipe.title, parameters=tuple(values.items())), wakes=True)
+        self._become(self._formulas._replace(name=recipe.title, parameters=tuple(values.items())), wakes=True)
 
     @property
     def name(self) -> str:
         """As the literature writes it."""
-        return self.formulas.name
+        return self._formulas.name
 
     @property
     def parameters(self) -> dict[str, float]:
         """Their values, with `batch` if that is set."""
-        return dict(self.formulas.parameters) | ({"batch": self.batch} if self.batch > 1 else {})
+        return dict(self._formulas.parameters) | ({"batch": self.batch} if self.batch > 1 else {})
 
     def saved_fields(self) -> Description:
         """See `BuiltIn`."""

@@ -13,7 +13,7 @@ from umdr.expressions.simplifying import simplify
 from umdr.policies.built_in import BuiltIn, Description
 from umdr.policies.rules.exporting import source_of
 from umdr.policies.rules.parsing_either import language_of, parse_for_either
-from umdr.policies.runnable import Traits
+from umdr.policies.runnable import Exposed, Traits
 from umdr.problem.instance import Instance
 from umdr.support.arguments import positive, whole_number
 
@@ -38,8 +38,10 @@ class Rule(BuiltIn, kind="rule"):
         ValueError: for an expression that does not parse, with the place.
     """
 
-    formulas: Formulas
-    program: RuleProgram
+    formulas = Exposed[Formulas]()
+    program: Exposed[RuleProgram]
+    _formulas: Formulas
+    _program: RuleProgram
 
     def __init__(
         self,
@@ -62,7 +64,7 @@ class Rule(BuiltIn, kind="rule"):
 
     def _become(self, formulas: Formulas, wakes: bool) -> None:
         traits = Traits(is_compiled=True, least_batch=formulas.batch)
-        self._set(formulas=formulas, program=RuleProgram([formulas], wakes), traits=traits)
+        self._set(_formulas=formulas, _program=RuleProgram([formulas], wakes), _traits=traits)
 
     @classmethod
     def of(cls, formulas: Formulas, wakes: bool = False) -> "Rule":
@@ -74,36 +76,36 @@ class Rule(BuiltIn, kind="rule"):
     @property
     def job(self) -> str:
         """The expression that ranks the jobs."""
-        return infix(self.formulas.job)
+        return infix(self._formulas.job)
 
     @property
     def machine(self) -> str:
         """The expression by which a job picks its machine."""
-        return infix(self.formulas.machine)
+        return infix(self._formulas.machine)
 
     @property
     def scale(self) -> tuple[float, float] | None:
         """The mean time and mean weight that the expressions are meant for."""
-        return self.formulas.scale
+        return self._formulas.scale
 
     @property
     def batch(self) -> int:
         """In a job shop, the fewest jobs with which a batch may start."""
-        return self.formulas.batch
+        return self._formulas.batch
 
     @cached_property
     def is_static(self) -> bool:  # type: ignore[override]
         """Whether it reads terminals about future jobs."""
-        return not STATIC_TERMINALS.isdisjoint(self.formulas.tokens)
+        return not STATIC_TERMINALS.isdisjoint(self._formulas.tokens)
 
     @property
     def size(self) -> int:
         """The number of nodes. A machine expression that only negates the job's adds none."""
-        return len(self.formulas.job) + (0 if self.formulas.is_single else len(self.formulas.machine))
+        return len(self._formulas.job) + (0 if self._formulas.is_single else len(self._formulas.machine))
 
     def rewritten(self, change: Callable[[Expression], Expression]) -> "Rule":
         """A plain rule with each expression changed, and without any code of a subclass."""
-        return Rule.of(self.formulas.rewritten(change), self.program.wakes)
+        return Rule.of(self._formulas.rewritten(change), self._program.wakes)
 
     def simplified(self) -> "Rule":
         """A rule that makes all the same decisions, without the operations that do nothing."""
@@ -113,28 +115,28 @@ class Rule(BuiltIn, kind="rule"):
     def to_python(self) -> str:
         """The source of a function `choose` that decides as this rule does, with only the standard library."""
         self.refuse_own_code("exported")
-        if self.formulas.remember:
+        if self._formulas.remember:
             raise ValueError("a rule that remembers cannot be exported as a plain function")
-        return source_of(self.program.plain[0])
+        return source_of(self._program.plain[0])
 
     def check_fit(self, instances: Sequence[Instance]) -> None:
         """See `Runnable`."""
         if instances:
-            self.program.check()
+            self._program.check()
 
     def _choose(self, decision: Decision) -> Choice:
-        return decision.choice_of(self.program)
+        return decision.choice_of(self._program)
 
     def position_at(self, decision: Decision) -> tuple[int, int]:
         """Its choices need no check."""
-        return decision.position_chosen_by(self.program)
+        return decision.position_chosen_by(self._program)
 
     def values(self, decision: Decision) -> Values:
         """See `Policy`."""
-        return decision.values_of(self.program)
+        return decision.values_of(self._program)
 
     def _arguments(self) -> Description:
-        remember, batch = self.formulas.remember, self.batch
+        remember, batch = self._formulas.remember, self.batch
         optional = {"remember": remember and infix(remember), "scale": self.scale, "batch": batch > 1 and batch}
         return {"job": self.job, "machine": self.machine} | {name: value for name, value in optional.items() if value}
 
@@ -143,13 +145,13 @@ class Rule(BuiltIn, kind="rule"):
         return self._arguments()
 
     def _key(self) -> Formulas:
-        return self.formulas
+        return self._formulas
 
     def __str__(self) -> str:
         lines = self._arguments()
         if self.scale:
             lines["scale"] = "jobs' mean time counts as {:g}, and their mean weight as {:g}".format(*self.scale)
-        if language_of(self.formulas.job) not in (LANGUAGE, None):
+        if language_of(self._formulas.job) not in (LANGUAGE, None):
             del lines["machine"]
         return "\n".join(f"{name + ':':<8} {text}" for name, text in lines.items())
 
