@@ -58,13 +58,8 @@ class Settings:
         jobs, machines = (max(size[axis] for size in sizes) for axis in (0, 1))
         shows = features_in(self.instances) | self.recipe.features
         self.most_pairs = jobs * machines
-        self.layout = Layout(
-            jobs if window is None else window,
-            machines,
-            window is not None,
-            horizon_of(conditions, look_ahead),
-            shows,
-        )
+        horizon = horizon_of(conditions, look_ahead)
+        self.layout = Layout(jobs if window is None else window, machines, window is not None, horizon, shows)
 
     def draw(self, rng: np.random.Generator) -> Instance:
         """The instance for a new episode."""

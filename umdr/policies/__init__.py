@@ -11,15 +11,4 @@ from umdr.policies.combined.selector import Selector
 from umdr.policies.rl.agent import Agent
 from umdr.policies.rules.rule import Rule
 
-__all__ = [
-    "Agent",
-    "Decision",
-    "Ensemble",
-    "Horizon",
-    "Iterative",
-    "LookAhead",
-    "Policy",
-    "Rollout",
-    "Rule",
-    "Selector",
-]
+__all__ = "Agent", "Decision", "Ensemble", "Horizon", "Iterative", "LookAhead", "Policy", "Rollout", "Rule", "Selector"

@@ -4,7 +4,6 @@ import copy
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from umdr.engine.decision import Choice, rankable_array
 from umdr.policies.catalogue import PolicyLike
@@ -13,7 +12,7 @@ from umdr.policies.runnable import name_of
 from umdr.problem.constraints.labels import Labels
 from umdr.problem.criteria import Objective
 from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats, Ints, number
+from umdr.support.arguments import Flags, Floats, Ints, number
 
 _MOST_SHOWN = 20
 
@@ -25,7 +24,7 @@ class Explanation:
     instance: Instance
     clock: float
     jobs: Ints
-    idle: NDArray[np.bool_]
+    idle: Flags
     job_values: Floats
     machine_values: Floats
     choice: Choice
@@ -39,9 +38,8 @@ class Explanation:
         lines = [f"At {self.instance.moment(self.clock)} the policy {outcome}. Each job picks a machine; lowest wins."]
         order = np.lexsort((values, ~self.idle[picks]))
         for row in order[:_MOST_SHOWN]:
-            options = ", ".join(
-                f"{machines[i]} {self.machine_values[row, i]:.5g}" for i in np.flatnonzero(allowed[row])[:12]
-            )
+            shown = np.flatnonzero(allowed[row])[:12]
+            options = ", ".join(f"{machines[i]} {self.machine_values[row, i]:.5g}" for i in shown)
             pick = machines[picks[row]] + " (busy)" * (not self.idle[picks[row]])
             lines.append(f"  {jobs[self.jobs[row]]:12} value {values[row]:<11.5g} picks {pick:20} from {options}")
         return "\n".join(lines + [f"  and {len(order) - _MOST_SHOWN} more"] * (len(order) > _MOST_SHOWN))

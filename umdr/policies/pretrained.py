@@ -52,6 +52,5 @@ def _begins_undated(instance: Instance) -> bool:
 def _switching(dated: str, undated: str) -> Rule:
     later, first = (without_scale(_named(name).formulas) for name in (dated, undated))
     switch = ("ifte", "-", "dated", 1.0)
-    return Rule.of(
-        Formulas(switch + later.job + first.job, switch + later.machine + first.machine), _named(dated).program.wakes
-    )
+    formulas = Formulas(switch + later.job + first.job, switch + later.machine + first.machine)
+    return Rule.of(formulas, _named(dated).program.wakes)

@@ -10,17 +10,14 @@ from umdr.support.arguments import unknown
 Moment = date | float  # A date, where the instance has an origin.
 
 SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86400, "weeks": 604800}
-_SPELLINGS = {
-    spelling: unit
-    for unit, spellings in {
-        "seconds": "second s sec secs sek sekunde sekunden seconde secondes segundos secondi seconden",
-        "minutes": "minute m min mins mn minuten minuto minutos minuti",
-        "hours": "hour h hr hrs std stunde stunden heure heures hora horas ora ore uur uren godz hod saat timmar",
-        "days": "day d tag tage tagen jour jours dia día dias días giorni dagen dni",
-        "weeks": "week w wk wks woche wochen semaine semaines semanas settimane weken",
-    }.items()
-    for spelling in (unit, *spellings.split())
+_OTHER_NAMES = {
+    "seconds": "second s sec secs sek sekunde sekunden seconde secondes segundos secondi seconden",
+    "minutes": "minute m min mins mn minuten minuto minutos minuti",
+    "hours": "hour h hr hrs std stunde stunden heure heures hora horas ora ore uur uren godz hod saat timmar",
+    "days": "day d tag tage tagen jour jours dia día dias días giorni dagen dni",
+    "weeks": "week w wk wks woche wochen semaine semaines semanas settimane weken",
 }
+_SPELLINGS = {spelling: unit for unit, names in _OTHER_NAMES.items() for spelling in (unit, *names.split())}
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?)(?::?([0-5]\d))?", re.I)
 
 

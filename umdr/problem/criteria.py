@@ -54,65 +54,61 @@ class Criterion(NamedTuple):
         return divisor + (divisor == 0)  # type: ignore[return-value]
 
 
-_TARDINESS = Term(PAST, "due", "weight")
+_TARDINESS, _EARLINESS = Term(PAST, "due", "weight"), Term(BEFORE, "due", "earliness_weight")
+_COMPLETION = Term(PAST, None, "completion_weight")
 _ATC, _ATCS = "2 * SL - log(w / pt)", "SL + 3 * setup - log(w / (pt + setup))"
-CRITERIA = {
-    criterion.name: criterion
-    for criterion in (
-        Criterion(
-            "twt",
-            "total weighted tardiness",
-            (_TARDINESS,),
-            policy="twt",
-            job_seeds=(_ATC, _ATCS, "4 * SL - log(w / pt)", "(pt + SL) / w", "2 * (SL - lead) - log((w + succw) / pt)"),
-        ),
-        Criterion(
-            "nwt",
-            "weighted number of late jobs",
-            (Term(MISSED, "due", "weight"),),
-            policy="nwt",
-            job_seeds=("ifte(ttd - ct, 2 * SL - log(w / pt), 9)", "ifte(ttd - ct, ttd, 9 + pt)"),
-        ),
-        Criterion(
-            "tt", "total tardiness", (Term(PAST, "due"),), policy="twt", job_seeds=("2 * SL + log(pt)", "pt + SL")
-        ),
-        Criterion("tmax", "largest tardiness", (Term(PAST, "due"),), True, "edd", ("ttd", "ttd - pt")),
-        Criterion(
-            "wtmax",
-            "largest weighted tardiness",
-            (_TARDINESS,),
-            worst=True,
-            policy="twt",
-            job_seeds=("ifte(ttd - ct, (ttd - ct) / w, (ttd - ct) * w)", _ATC),
-        ),
-        Criterion(
-            "etwt",
-            "weighted earliness and tardiness",
-            (Term(BEFORE, "due", "earliness_weight"), _TARDINESS),
-            policy="jit",
-            job_seeds=("ttd - ct", _ATC),
-            machine_seeds=("we * pos(ttd - ct) + w * pos(ct - ttd)", "ifte(ttd - ct, -MR - pt, ct)"),
-        ),
-        Criterion("cmax", "makespan", (Term(PAST),), True, "cmax", ("ct - second(ct)", "pt - pavg", "-pmin")),
-        Criterion(
-            "cw",
-            "total weighted completion time",
-            (Term(PAST, None, "completion_weight"),),
-            policy="wspt",
-            job_seeds=("pt / wc", "(pt + setup) / wc"),
-        ),
-        Criterion("ft", "total flow time", (Term(PAST, "release"),), False, "ft", ("ct", "pt - 0.2 * second(ct)")),
-        Criterion("fmax", "largest flow time", (Term(PAST, "release"),), True, "mct", ("-age", "-(age + pt)")),
-        Criterion(
-            "mut",
-            "spread of machine utilisation",
-            policy="wq",
-            job_seeds=("-pt", "-age"),
-            machine_seeds=("work", "work + pt"),
-        ),
-        Criterion("setup", "total set-up time", job_seeds=("setup",), machine_seeds=("setup", "setup + 0.1 * ct")),
-    )
-}
+
+
+def _by_name(*criteria: Criterion) -> dict[str, Criterion]:
+    return {criterion.name: criterion for criterion in criteria}
+
+
+CRITERIA = _by_name(
+    Criterion(
+        "twt",
+        "total weighted tardiness",
+        (_TARDINESS,),
+        policy="twt",
+        job_seeds=(_ATC, _ATCS, "4 * SL - log(w / pt)", "(pt + SL) / w", "2 * (SL - lead) - log((w + succw) / pt)"),
+    ),
+    Criterion(
+        "nwt",
+        "weighted number of late jobs",
+        (Term(MISSED, "due", "weight"),),
+        policy="nwt",
+        job_seeds=("ifte(ttd - ct, 2 * SL - log(w / pt), 9)", "ifte(ttd - ct, ttd, 9 + pt)"),
+    ),
+    Criterion("tt", "total tardiness", (Term(PAST, "due"),), policy="twt", job_seeds=("2 * SL + log(pt)", "pt + SL")),
+    Criterion("tmax", "largest tardiness", (Term(PAST, "due"),), True, "edd", ("ttd", "ttd - pt")),
+    Criterion(
+        "wtmax",
+        "largest weighted tardiness",
+        (_TARDINESS,),
+        worst=True,
+        policy="twt",
+        job_seeds=("ifte(ttd - ct, (ttd - ct) / w, (ttd - ct) * w)", _ATC),
+    ),
+    Criterion(
+        "etwt",
+        "weighted earliness and tardiness",
+        (_EARLINESS, _TARDINESS),
+        policy="jit",
+        job_seeds=("ttd - ct", _ATC),
+        machine_seeds=("we * pos(ttd - ct) + w * pos(ct - ttd)", "ifte(ttd - ct, -MR - pt, ct)"),
+    ),
+    Criterion("cmax", "makespan", (Term(PAST),), True, "cmax", ("ct - second(ct)", "pt - pavg", "-pmin")),
+    Criterion("cw", "total weighted completion time", (_COMPLETION,), False, "wspt", ("pt / wc", "(pt + setup) / wc")),
+    Criterion("ft", "total flow time", (Term(PAST, "release"),), False, "ft", ("ct", "pt - 0.2 * second(ct)")),
+    Criterion("fmax", "largest flow time", (Term(PAST, "release"),), True, "mct", ("-age", "-(age + pt)")),
+    Criterion(
+        "mut",
+        "spread of machine utilisation",
+        policy="wq",
+        job_seeds=("-pt", "-age"),
+        machine_seeds=("work", "work + pt"),
+    ),
+    Criterion("setup", "total set-up time", job_seeds=("setup",), machine_seeds=("setup", "setup + 0.1 * ct")),
+)
 POSITION = {name: position for position, name in enumerate(CRITERIA)}
 
 Objective = str | Mapping[str, float] | None
@@ -178,6 +174,5 @@ def applicable(instances: Sequence[Instance]) -> list[str]:
 
 def divisor_of(name: str, instance: Instance) -> float:
     """What normalises a criterion on this instance."""
-    return float(
-        CRITERIA[name].divisor(lambda field: getattr(instance, field).mean(), instance.jobs, instance.expected_makespan)
-    )
+    criterion, span = CRITERIA[name], instance.expected_makespan
+    return float(criterion.divisor(lambda field: getattr(instance, field).mean(), instance.jobs, span))

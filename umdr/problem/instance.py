@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umdr.problem import calendar
-from umdr.problem.constraints import features
 from umdr.problem.constraints.downtime import Downtime, checked_downtime
+from umdr.problem.constraints.features import DOWNTIME, PRECEDENCE, SETUPS, UNCERTAINTY
 from umdr.problem.constraints.labels import Labels, in_range
 from umdr.problem.constraints.precedence import Precedence, checked_precedence, pairs_among
-from umdr.problem.constraints.setup_times import LastFamilies, checked_families, checked_setups, first_setups
+from umdr.problem.constraints.setup_times import LastFamilies, checked_families, checked_setups
 from umdr.problem.constraints.uncertainty import MAX_NOISE, check_breakdown_count, checked_breakdowns
 from umdr.problem.notes import checked_notes
 from umdr.problem.source import Source
@@ -131,9 +131,8 @@ class Instance:
         self.precedence = None if precedence is None else checked_precedence(precedence, jobs)
         self.family, families = checked_families(family, family_names, setup, jobs, machines)
         self.family_names = None if family is None else families.names
-        self.setup, self.initial_setup, self.last_family = checked_setups(
-            setup, initial_setup, last_family, machines, families
-        )
+        setups = checked_setups(setup, initial_setup, last_family, machines, families)
+        self.setup, self.initial_setup, self.last_family = setups
         self.noise = number("noise", noise, 0, MAX_NOISE)
         self.mtbf, self.mttr = checked_breakdowns(mtbf, mttr, machines)
         if self.mtbf is not None:
@@ -164,13 +163,9 @@ class Instance:
     @cached_property
     def features(self) -> int:
         """Which of `umdr.problem.constraints.features` the instance has."""
-        present = {
-            features.SETUPS: self.setup is not None,
-            features.DOWNTIME: self.downtime is not None,
-            features.PRECEDENCE: self.precedence is not None,
-            features.UNCERTAINTY: self.noise > 0 or self.mtbf is not None,
-        }
-        return features.combined(present)
+        given = {SETUPS: self.setup, DOWNTIME: self.downtime, PRECEDENCE: self.precedence}
+        is_uncertain = self.noise > 0 or self.mtbf is not None
+        return sum(bit for bit, values in given.items() if values is not None) | (UNCERTAINTY if is_uncertain else 0)
 
     @property
     def first_moment(self) -> float:
@@ -185,7 +180,13 @@ class Instance:
     def first_setups(self) -> Floats:
         """Machines × families: the set-up before a machine's first job."""
         assert self.setup is not None
-        return first_setups(self.setup, self.initial_setup, self.last_family, self.machines)
+        times = np.zeros((self.machines, self.setup.shape[-1]))
+        if self.initial_setup is not None:
+            times += self.initial_setup
+        if self.last_family is not None:
+            known = np.flatnonzero(self.last_family >= 0)
+            times[known] = self.setup[known % len(self.setup), self.last_family[known]]
+        return times
 
     def fields(self) -> dict[str, object]:
         """The arguments that make an equal instance."""
@@ -242,7 +243,7 @@ class Instance:
 
     def as_estimated(self) -> "Instance":
         """Without noise and breakdowns."""
-        return self.replace(noise=0.0, mtbf=None, mttr=None) if self.features & features.UNCERTAINTY else self
+        return self.replace(noise=0.0, mtbf=None, mttr=None) if self.features & UNCERTAINTY else self
 
     def select(self, jobs: Ints) -> "Instance":
         """These distinct jobs alone, in the same shop. Jobs without names are named by their old index."""

@@ -138,5 +138,4 @@ class Schedule:
         )
 
     def __repr__(self) -> str:
-        instance = self.instance
-        return f"Schedule({instance.jobs} jobs, {instance.machines} machines, ends at {self.end.max():g})"
+        return f"Schedule({self.instance.jobs} jobs, {self.instance.machines} machines, ends at {self.end.max():g})"

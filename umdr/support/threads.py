@@ -6,7 +6,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -81,8 +81,7 @@ def _shared_out(function: Callable[[T], R], items: Sequence[T], helpers: int) ->
         try:
             futures = [pool.submit(copy_context().run, work) for _ in range(helpers)]
             copy_context().run(work)
-            for future in futures:
-                future.result()
+            wait(futures)
         finally:
             cancelled.set()
     if errors:

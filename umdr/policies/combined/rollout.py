@@ -35,8 +35,7 @@ class Rollout(Wrapper, kind="rollout"):
         reach = Horizon((0 if factor else 3) if jobs is None else jobs, factor)
         super().__init__(base, repeats=100, jobs=reach.jobs, factor=reach.share)
         # Some horizon is needed even for waiting jobs alone, to give them to busy machines.
-        horizon = reach | self.horizon | Horizon(jobs=1)
-        self._set(horizon=horizon, _reach=reach)
+        self._set(horizon=reach | self.horizon | Horizon(jobs=1), _reach=reach)
 
     def _finished(self, forks: Simulation) -> Simulation:
         self._parts[0].finish(forks)
@@ -66,9 +65,8 @@ class Rollout(Wrapper, kind="rollout"):
 
         batch = simulation.jobs[candidates[:, 0]].cumsum() // _JOBS_IN_A_BATCH
         batches = np.split(candidates, np.flatnonzero(np.diff(batch)) + 1)
-        for branches, runs, reached in parallel_map(
-            best_of, batches, worker_count(None) if self._traits.is_compiled else 1
-        ):
+        workers = worker_count(None) if self._traits.is_compiled else 1
+        for branches, runs, reached in parallel_map(best_of, batches, workers):
             if len(better := np.flatnonzero(reached < cutoffs[runs])):
                 plans.overwrite(runs[better], branches, better)
                 cutoffs[runs[better]] = reached[better] * _CLEARLY_BETTER

@@ -77,9 +77,8 @@ class Selector(Composite, kind="selector"):
             raise TypeError(f"a selector needs a fitted classifier, not {classifier!r}; umdr.search.selector makes one")
         options = {"mode": one_of("mode", mode, MODES), "every": whole_number("every", every)}
         options["default"] = whole_number("default", default, 0, len(self.members) - 1)
-        self._set(
-            classifier=fitted, _options=options, is_static=self.is_static or options["mode"] == "static", **options
-        )
+        is_static = self.is_static or options["mode"] == "static"
+        self._set(classifier=fitted, is_static=is_static, _options=options, **options)
 
     def _position_in_charge(self, decision: Decision) -> int:
         if "charge" not in decision.memory:

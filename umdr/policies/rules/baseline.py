@@ -14,10 +14,9 @@ from umdr.problem.instance import Instance
 from umdr.support.clock import work_clock
 from umdr.support.threads import OutOfTime, deadline
 
-# The usual winners, so that the others can be cut short.
-PROMISING_FIRST = tuple(
-    dict.fromkeys(["atc", "min-min", "atcs", "sufferage", "covert", "edd", "mct", "wspt", *MANUAL_RULES])
-)
+# These go first, so that the others can be cut short.
+_USUAL_WINNERS = ("atc", "min-min", "atcs", "sufferage", "covert", "edd", "mct", "wspt")
+PROMISING_FIRST = (*_USUAL_WINNERS, *(name for name in MANUAL_RULES if name not in _USUAL_WINNERS))
 
 
 class Baseline(NamedTuple):

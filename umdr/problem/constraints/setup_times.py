@@ -50,17 +50,6 @@ def checked_setups(
     )
 
 
-def first_setups(setup: Floats, initial: Floats | None, last: Ints | None, machines: int) -> Floats:
-    """Machines × families: the set-up before a machine's first job."""
-    times = np.zeros((machines, setup.shape[-1]))
-    if initial is not None:
-        times += initial
-    if last is not None:
-        known = np.flatnonzero(last >= 0)
-        times[known] = setup[known % len(setup), last[known]]
-    return times
-
-
 def _last_families(given: LastFamilies, machines: Labels, families: Labels) -> Ints:
     found = np.full(machines.count, -1)
     for machine, value in machines.entries("last_family", given):

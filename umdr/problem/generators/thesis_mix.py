@@ -5,7 +5,7 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
-from umdr.problem.constraints import features
+from umdr.problem.constraints.features import DOWNTIME, PRECEDENCE, SETUPS, UNCERTAINTY
 from umdr.problem.constraints.setup_times import MAX_SETUPS
 from umdr.problem.constraints.uncertainty import MAX_NOISE
 from umdr.problem.instance import Instance, check_size
@@ -14,6 +14,7 @@ from umdr.support.arguments import Floats, check_options, number, positive, whol
 # The values of T and R in the thesis' 180 instances, and their shares.
 _TIGHTNESS = np.array([0.0, 0.2, 0.4, 0.6, 0.8]), np.cumsum([0.07, 0.20, 0.25, 0.23])
 _DUE_RANGE = np.array([0.4, 0.6, 0.8, 1.0]), np.cumsum([0.42, 0.23, 0.22])
+_WEIGHTS = ("weight", "earliness_weight", "completion_weight")
 _MEAN_STOP = 50  # As long as the mean job.
 
 
@@ -65,13 +66,9 @@ class Recipe:
             raise ValueError("families need setup, the longest set-up time")
         if self.setup and max(machine_counts) * (self.families or max(job_counts)) ** 2 > MAX_SETUPS:
             raise ValueError(f"the set-ups would be past the limit of {MAX_SETUPS:,} values; use fewer families")
-        present = {
-            features.SETUPS: self.setup > 0,
-            features.DOWNTIME: self.downtime > 0,
-            features.PRECEDENCE: self.precedence > 0,
-            features.UNCERTAINTY: self.noise > 0 or self.breakdowns > 0,
-        }
-        self.features = features.combined(present)
+        uncertainty = self.noise + self.breakdowns
+        amounts = {SETUPS: self.setup, DOWNTIME: self.downtime, PRECEDENCE: self.precedence, UNCERTAINTY: uncertainty}
+        self.features = sum(bit for bit, amount in amounts.items() if amount)
 
     def instance(self, rng: np.random.Generator, size: tuple[int, int]) -> Instance:
         """One instance with this `size` of jobs and machines."""
@@ -120,19 +117,11 @@ class Recipe:
         due = np.floor(release + np.maximum(span - release, 0) * np.maximum(share, 0))
         if self.phases:
             release, due = _changing(rng, processing.min(axis=2), machines, self.phases)
-        weights = _one_to_hundred(rng, (3, count, jobs)) / 100
+        weights = dict(zip(_WEIGHTS, _one_to_hundred(rng, (len(_WEIGHTS), count, jobs)) / 100, strict=True))
         ready = np.zeros((count, machines))
         if self.busy:
             ready = _one_to_hundred(rng, ready.shape) * (rng.random(ready.shape) < self.busy)
-        return {
-            "processing": processing,
-            "release": release,
-            "due": due,
-            "weight": weights[0],
-            "earliness_weight": weights[1],
-            "completion_weight": weights[2],
-            "ready": ready,
-        }
+        return {"processing": processing, "release": release, "due": due, **weights, "ready": ready}
 
 
 def generate(count: int = 1, seed: int | None = None, **options: Unpack[RecipeOptions]) -> list[Instance]:
@@ -166,8 +155,7 @@ def generate(count: int = 1, seed: int | None = None, **options: Unpack[RecipeOp
     """
     recipe = Recipe(**options)
     rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
-    sizes = recipe.sizes
-    return [recipe.instance(rng, sizes[k % len(sizes)]) for k in range(whole_number("count", count))]
+    return [recipe.instance(rng, recipe.sizes[k % len(recipe.sizes)]) for k in range(whole_number("count", count))]
 
 
 def _changing(rng: np.random.Generator, shortest: Floats, machines: int, phases: int) -> tuple[Floats, Floats]:
