@@ -72,7 +72,7 @@ class Ensemble(Composite, kind="ensemble"):
         return super().looking_ahead(horizon, reserves)
 
     def _members_values(self, decision: Decision) -> Floats:
-        """Job and machine values × members × jobs × machines."""
+        """Members × job and machine values × jobs × machines."""
         found = []
         for k, part in enumerate(self._parts):
             view = decision.seen_by(self, decision.memory.setdefault(k, {}))
@@ -85,14 +85,13 @@ class Ensemble(Composite, kind="ensemble"):
             if isinstance(member, Rule) and member.formulas.remember:
                 view.choice_of(member.program)  # So that its memory moves on.
             found.append(values)
-        return np.array(found).swapaxes(0, 1)
+        return np.array(found)
 
     def values(self, decision: Decision) -> Values | None:
         """Only a sum has them."""
-        return self._sum(decision) if self.combine == "sum" else None
-
-    def _sum(self, decision: Decision) -> Values:
-        terms = zip(self.confidences, self._members_values(decision).swapaxes(0, 1), strict=True)
+        if self.combine != "sum":
+            return None
+        terms = zip(self.confidences, self._members_values(decision), strict=True)
         with np.errstate(all="ignore"):
             jobs, machines = np.sum([weight * own for weight, own in terms if weight], axis=0)
         return jobs, machines
@@ -113,7 +112,7 @@ class Ensemble(Composite, kind="ensemble"):
         return decision.choice_of(self._program) if self._program else self._vote(decision)
 
     def _vote(self, decision: MachineDecision) -> Choice:
-        jobs, machines = self._members_values(decision)
+        jobs, machines = self._members_values(decision).swapaxes(0, 1)
         jobs, own, weights = rankable_array(jobs), decision.picks_by(machines), np.array(self.confidences)
         votes = ((own[:, None] == own) * weights[:, None]).sum(axis=1)
         picks, holder = own[votes.argmax(axis=0), np.arange(own.shape[1])], -1

@@ -111,6 +111,7 @@ class Episode(Episodes):
 
     left: int | None = None
     _situation: object = None
+    _action = 0
 
     def action_at(self, seen: Glimpse, ask: AskIn) -> int:
         """The plain environment's action. Asked again at the same moment, wrappers and state do not move on."""
