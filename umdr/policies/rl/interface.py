@@ -66,8 +66,9 @@ def _plain(layout: AnyLayout | None) -> Replica | None:
 
 
 def _replica_of(env: object) -> Replica | None:
-    is_ours = isinstance(env, gymnasium.Env) and hasattr(type(env.unwrapped), "replica")
-    return Replica(env.unwrapped.layout, env) if is_ours else None  # type: ignore[attr-defined, arg-type]
+    if isinstance(env, gymnasium.Env) and hasattr(type(env.unwrapped), "replica"):
+        return Replica(env.unwrapped.layout, env)  # type: ignore[attr-defined]
+    return None
 
 
 def _replica_in(core: Vectorised | None) -> Replica | None:
