@@ -77,9 +77,8 @@ class Selector(Composite, kind="selector"):
             raise TypeError(f"a selector needs a fitted classifier, not {classifier!r}; umdr.search.selector makes one")
         options = {"mode": one_of("mode", mode, MODES), "every": whole_number("every", every)}
         options["default"] = whole_number("default", default, 0, len(self.members) - 1)
-        self._set(
-            classifier=fitted, _options=options, is_static=self.is_static or options["mode"] == "static", **options
-        )
+        is_static = self.is_static or options["mode"] == "static"
+        self._set(classifier=fitted, is_static=is_static, _options=options, **options)
 
     def _position_in_charge(self, decision: Decision) -> int:
         if "charge" not in decision.memory:
@@ -90,7 +89,7 @@ class Selector(Composite, kind="selector"):
     def _in_charge(self, decision: Decision) -> tuple[Runnable, Decision]:
         """The member, and the decision as it sees it."""
         k = self._position_in_charge(decision)
-        return self.parts[k], decision.seen_by(self.parts[k], decision.memory.setdefault(k, {}))
+        return self._parts[k], decision.seen_by(self._parts[k], decision.memory.setdefault(k, {}))
 
     def _choose(self, decision: Decision) -> Choice:
         part, view = self._in_charge(decision)
@@ -103,8 +102,8 @@ class Selector(Composite, kind="selector"):
 
     def carry_on(self, simulation: Simulation) -> None:
         """See `Runnable`."""
-        programs = [part.program for part in self.parts if part.program and not part.program.formulas.remember]
-        if self.horizon or len(programs) < len(self.parts):
+        programs = [part.program for part in self._parts if part.program and not part.program.formulas.remember]
+        if self.horizon or len(programs) < len(self._parts):
             super().carry_on(simulation)
             return
         charge = _Charge(self, len(simulation))
