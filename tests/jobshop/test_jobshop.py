@@ -258,3 +258,8 @@ def test_a_rule_that_starves_a_job_is_stopped():
         np.inf,
         pytest.approx(1.5, abs=0.1),
     ]
+
+
+def test_the_environment_refuses_what_is_no_shop():
+    with pytest.raises(TypeError, match="expected a JobShop, not 3"):
+        gym.make("DynamicJobShop-v0", shop=3)

@@ -209,6 +209,15 @@ def test_such_attributes_disturb_neither_sums_nor_job_shops(place, decides):
         assert (policy.simplified(), policy.to_python()) == (parent.simplified(), parent.to_python())
 
 
+@pytest.mark.parametrize("place", ["class", "object"])
+def test_such_attributes_disturb_neither_pruning_nor_tuning(place):
+    rules = with_own_names(umdr.Rule, ["dd + 2 * pt + 0 * w"], place, False), umdr.Rule("dd + 2 * pt + 0 * w")
+    own, expected = (umdr.search.prune(rule, INSTANCES) for rule in rules)
+    assert own == expected
+    own, expected = (umdr.search.tune(rule, INSTANCES, trials=3, workers=1).policy for rule in rules)
+    assert own == expected
+
+
 def test_look_ahead_leaves_an_agents_subclass_as_it_is():
     class Own(Agent):
         def decide(self, decision):

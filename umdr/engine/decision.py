@@ -99,6 +99,10 @@ class Decision(ABC):
     def glimpse(self, layout: object) -> Glimpse | Choice:
         """What an agent with this layout sees; or where its environment would not have asked it, the choice."""
 
+    def may_take(self, row: int) -> bool:
+        """Whether a rule's winner at this row gets its machine. Otherwise nothing starts."""
+        return True
+
     def choice_of(self, rule: RuleProgram) -> Choice:
         """What a rule chooses."""
         return self.choice_in(*self.position_chosen_by(rule))

@@ -104,7 +104,7 @@ class MachineDecision(Decision):
         return np.where(self["pt"] < np.inf, rankable_array(machine_values), np.inf).argmin(axis=-1)
 
     def may_take(self, row: int) -> bool:
-        """Whether a rule's winner at this row gets its machine. Otherwise nothing starts."""
+        """See `Decision`."""
         return self.reserves or bool(self._queue[row] < self._shop["released"])
 
     def position_of(self, choice: object) -> tuple[int, int]:

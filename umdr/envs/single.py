@@ -1,11 +1,10 @@
 """`UnrelatedMachines-v0`."""
 
-import operator
 from functools import partial
 from typing import SupportsIndex, Unpack
 
 import numpy as np
-from gymnasium.error import InvalidAction, ResetNeeded
+from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from umdr import plots
@@ -21,7 +20,6 @@ from umdr.policies.rl.asking import memory_in, position_by
 from umdr.problem.criteria import Objective
 from umdr.problem.instance import Instance
 from umdr.problem.schedule import Schedule
-from umdr.support.arguments import one_of
 
 _INT8 = np.dtype(np.int8)  # Quicker than the type, which NumPy would look up at each step.
 
@@ -62,7 +60,6 @@ class UnrelatedMachinesEnv(ShopEnv):
     `reset(options={"instance": ...})` takes an instance, its number in the list, or a file.
     """
 
-    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
     layout: Layout
     instance: Instance
     _simulation: Simulation
@@ -76,10 +73,8 @@ class UnrelatedMachinesEnv(ShopEnv):
         **options: Unpack[Options],
     ) -> None:
         self.settings = Settings(instances, criterion, **options)
-        super().__init__(self.settings.layout)
-        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
-        self._actions, self._observer = self.layout.actions, Observer(self.layout, 1)
-        self._is_running = False
+        super().__init__(self.settings.layout, self.settings.strict, render_mode)
+        self._observer = Observer(self.layout, 1)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observations, Info]:
         """Begin an episode, on `options["instance"]` if that is given."""
@@ -91,14 +86,7 @@ class UnrelatedMachinesEnv(ShopEnv):
 
     def step(self, action: SupportsIndex) -> tuple[Observations, float, bool, bool, Info]:
         """Take an action, and go on to the next decision."""
-        if not self._is_running:
-            raise ResetNeeded("no episode is running; call reset()")
-        number = operator.index(action)
-        if not 0 <= number < self._actions:
-            raise InvalidAction(f"action {number} is outside the action space, 0 to {self._actions - 1}")
-        if self.settings.strict and not self.action_masks()[number]:
-            raise InvalidAction(f"action {number} is masked")
-        observation = self._advance(number)
+        observation = self._advance(self._checked(action))
         info: Info = {"masked": self._observer.were_masked.item(), "action_mask": self._mask.astype(_INT8)}
         if not self._is_running:
             info["score"] = self._observer.costs.item()
@@ -112,8 +100,7 @@ class UnrelatedMachinesEnv(ShopEnv):
 
     def action_of(self, policy: Policy) -> int:
         """What `policy.act(env)` returns."""
-        if not self._is_running:
-            raise ResetNeeded("no episode is running; call reset()")
+        self._check_running()
         memory = memory_in(self._memories, policy, [self.instance])
         view = partial(MachineDecision, self._simulation, 0)
         return self.layout.action_of(*position_by(policy, view, memory, self.layout.horizon))

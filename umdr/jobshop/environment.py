@@ -1,11 +1,9 @@
 """`DynamicJobShop-v0`."""
 
-import operator
 import os
 from typing import SupportsIndex
 
 import numpy as np
-from gymnasium.error import InvalidAction, ResetNeeded
 from numpy.typing import NDArray
 
 from umdr import plots
@@ -21,7 +19,7 @@ from umdr.jobshop.sequencing import NO_DECISION, compiled, means, proceed, regis
 from umdr.jobshop.shop import CRITERIA, JobShop, weights_of
 from umdr.policies.base import Policy
 from umdr.problem.criteria import Objective
-from umdr.support.arguments import one_of, whole_number
+from umdr.support.arguments import whole_number
 
 # In mean operation times.
 FEATURES = {"present": "1", "OPS": "OPS / 4", "W": "W / 4", "BATCH": "BATCH / 4"}
@@ -57,7 +55,6 @@ class DynamicJobShopEnv(ShopEnv):
     - `render_mode`: "rgb_array" for a chart of the queues, or "ansi" for text.
     """
 
-    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
     features = tuple(FEATURES)
     layout: QueueLayout
     _floor: Floor
@@ -74,19 +71,20 @@ class DynamicJobShopEnv(ShopEnv):
     ) -> None:
         if shop is None:
             found: object = JobShop.classic(**options)  # type: ignore[arg-type]
+        elif isinstance(shop, JobShop):
+            found = shop.replace(**options)
         else:
-            found = read(shop, **options) if isinstance(shop, str | os.PathLike) else shop.replace(**options)  # type: ignore[arg-type]
+            found = read(shop, **options) if isinstance(shop, str | os.PathLike) else shop  # type: ignore[arg-type]
         if not isinstance(found, JobShop):
             raise TypeError(f"expected a JobShop, not {found!r}")
         (shop,) = QueueModel().checked(found)
-        self.shop, self.weights, self.strict = shop, weights_of(criterion), strict
+        self.shop, self.weights, self._cost = shop, weights_of(criterion), 0.0
         self.window = shop.limit if window is None else whole_number("window", window)
-        self.render_mode = render_mode and one_of("render_mode", render_mode, self.metadata["render_modes"])
         unit = float(np.mean([own.time for route in shop.routes for own in route] or shop.times)) or 1.0
-        super().__init__(QueueLayout(self.window, tuple(text.format(unit=unit) for text in FEATURES.values())))
+        formulas = tuple(text.format(unit=unit) for text in FEATURES.values())
+        super().__init__(QueueLayout(self.window, formulas), strict, render_mode)
         self._code = compiled(*self.layout.expressions)
         self._registers, self._costs = registers_for(self._code, shop.limit), np.zeros(len(CRITERIA))
-        self._is_running, self._cost = False, 0.0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observations, Info]:
         """Start a run with new arrivals, and go to its first decision."""
@@ -97,13 +95,7 @@ class DynamicJobShopEnv(ShopEnv):
 
     def step(self, action: SupportsIndex) -> tuple[Observations, float, bool, bool, Info]:
         """Carry out an action, and go to the next decision."""
-        if not self._is_running:
-            raise ResetNeeded("no episode is running; call reset()")
-        number = operator.index(action)
-        if not 0 <= number <= self.window:
-            raise InvalidAction(f"action {number} is outside the action space, 0 to {self.window}")
-        if (masked := not self._mask[number]) and self.strict:
-            raise InvalidAction(f"action {number} is masked")
+        masked = not self._mask[number := self._checked(action)]
         observation = self._advance(self.layout.place_of(number, self._mask))
         before, self._cost = self._cost, float(self._costs @ self.weights) / (self.shop.jobs - self.shop.warmup)
         info: Info = {"masked": masked, "action_mask": self._mask.astype(np.int8)}
@@ -129,8 +121,7 @@ class DynamicJobShopEnv(ShopEnv):
 
     def action_of(self, policy: Policy) -> int:
         """What `policy.act(env)` returns. A choice behind the window becomes the oldest legal job."""
-        if not self._is_running:
-            raise ResetNeeded("no episode is running; call reset()")
+        self._check_running()
         return self.layout.action_of(place_by(policy, self._floor, self.memory_of(policy)), self._mask)
 
     def render(self) -> NDArray[np.uint8] | str | None:

@@ -157,7 +157,7 @@ class Adapter(Runnable, kind="adapter"):
     def decide(self, decision: Decision) -> Choice:
         """Under look-ahead that does not reserve, a job that is still to come means waiting, as it does for a rule."""
         choice = self.own.decide(decision)
-        if self._holds_back and isinstance(decision, MachineDecision):
+        if self._holds_back:
             row, _ = decision.position_of(choice)
             return choice if row >= 0 and decision.may_take(row) else None
         return choice

@@ -55,7 +55,7 @@ def effect_of(layer: gymnasium.Env) -> Effect:
     """What one wrapper, or the environment's own subclass, changes."""
     effect = _effect_of(type(layer), bool(getattr(layer, "step_is_transparent", False)))  # type: ignore[arg-type]
     # Masks are sometimes set on the object, without a class of their own.
-    return effect._replace(masks=True) if "action_masks" in vars(layer) and layer is not layer.unwrapped else effect
+    return effect._replace(masks=True) if layer is not layer.unwrapped and "action_masks" in vars(layer) else effect
 
 
 @cache

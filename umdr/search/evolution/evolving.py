@@ -7,7 +7,7 @@ import numpy as np
 from umdr.files.documents import PathLike
 from umdr.policies import Rule, catalogue
 from umdr.policies.catalogue import PolicyLike
-from umdr.policies.runnable import own_code
+from umdr.policies.runnable import as_original, own_code
 from umdr.policies.shop_model import model_of
 from umdr.problem.case import C, Case
 from umdr.problem.criteria import Objective
@@ -162,10 +162,10 @@ def prune(
 ) -> Rule:
     """The smallest cut-down form of a rule whose score on `instances` is at most a share `tolerance` worse."""
     found, tolerance = catalogue.policy(rule), number("tolerance", tolerance)
-    if not isinstance(found, Rule) or found.formulas.remember or own_code(type(found)):
+    if not isinstance(found, Rule) or own_code(type(found)) or (formulas := as_original(found).formulas).remember:
         raise TypeError(f"only a rule without `remember` or code of its own can be pruned, not {found!r:.80}")
     task = task_for(instances, Settings(criterion, workers=worker_count(workers), resample=False))
-    task.scale = found.scale
-    genome = (found.formulas.job,) if found.formulas.is_single else (found.formulas.job, found.formulas.machine)
+    task.scale = formulas.scale
+    genome = (formulas.job,) if formulas.is_single else (formulas.job, formulas.machine)
     (score, _), *_ = chain = list(prunings(task, genome, len(task.instances)))
     return task.rule([genome for own, genome in chain if own <= score * (1 + tolerance)][-1]).simplified()

@@ -11,7 +11,7 @@ from umdr.policies import LookAhead, Policy, Rollout, Rule, catalogue
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined.ensemble import COMBINATIONS
 from umdr.policies.rules.manual import SHARES, ManualRule
-from umdr.policies.runnable import own_code
+from umdr.policies.runnable import as_original, own_code
 from umdr.policies.shop_model import model_of
 from umdr.problem.case import Cases
 from umdr.problem.criteria import Objective
@@ -144,6 +144,7 @@ def space_of(given: SpaceLike, context: Context) -> Space:
         return named[given.lower()]
     rule = catalogue.policy(given)
     if isinstance(rule, Rule) and not own_code(type(rule)):
+        rule = as_original(rule)
         space = _of_parameters(rule) if isinstance(rule, ManualRule) else _of_constants(rule)
         if space.default:
             return space
