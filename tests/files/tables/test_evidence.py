@@ -184,3 +184,63 @@ def test_only_a_calendar_of_working_time_is_asked_about(read):
         read({"Jobs": jobs, "Calendar": [["Week", "Monday"], [9, "2027-03-01"]]})
     with pytest.raises(ValueError, match="cannot be planned with"):
         read({"Jobs": jobs, "Calendar": [["Monday", "06:00-14:00"]]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Job,Due,K1,K2|Check seals,20,4,3|Paint,25,2,1|Total rebuild,30,19,12",
+        "Job,Due,Notes,K1|Check seals,20,urgent,4|Sum invoices,30,,9|Total rebuild,40,,19",
+        "Job,K1,K2|Check seals,4,3|Total rebuild,19,12",
+        "Job,Due,Customer,K1,K2|Fit,9,ZF,2,1|Trim,8,VW,7,5|Sum invoices,7,ZF,9,6|Paint,9,VW,3,2",  # By chance.
+        "Job,Due,Machine,Time|Fit,9,K1,4|Trim,8,K2,3|Total rebuild,7,K1,20",
+    ],
+)
+def test_a_job_may_be_called_like_a_total(read, text):
+    assert list(read(csv(text)).job_names) == [row.split(",")[0] for row in text.split("|")[1:]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Job,Due,K1|A,9,4|B,9,3|C,9,5|Total week 9,,7",  # Out of date, like the next three.
+        "Job,Qty,K1 (h)|A,50,4|B,50,3|C,50,5|Gesamt KW 9,100,7",
+        "Job,Machine,Time|A,K1,4|B,K2,3|C,K1,9|Sum of orders,,7",
+        "Job,Customer,K1|A,ZF,9|B,ZF,8|C,ZF,9|D,ZF,7|E,ZF,2|ZF total,ZF,33",
+        "Job,K1,K2|A,4,8|B,2,4|Average load,3,6",
+        "Job,K1,K2|A,4,8|B,2,4|Mittelwert,3,6",
+        "Job,K1|frame,40|door,35|Kopā sarkans,75|lid,20|hinge,15|Kopā zils,35",
+    ],
+)
+def test_a_total_is_known_without_adding_up_or_without_a_known_word(read, text):
+    with pytest.raises(ValueError, match="looks like a row of totals"):
+        read(csv(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Job,Adet,Saw,Mill,Drill|a,44,41,52,38|b,31,33,27,36", "Adet"),
+        ("Job,Saw,Mill,Количество|a,41,52,44|b,33,27,31", "Количество"),
+        ("Job,Paneler,Due,Saw,Mill|a,44,90,41,52|b,31,90,33,27", "Paneler"),  # Among the job's details.
+        ("Job,Paneler,Saw,Mill|a,40,41,52|b,30,33,27|c,60,58,64|d,20,23,19", "Paneler"),  # Round counts.
+        ("Job,Paneler,Brother,Makino|a,4,4.1,5.2|b,3,3.3,2.7|c,6,5.8,6.4|d,2,2.3,1.9", "Paneler"),
+        ("Job,Due,Brother,Mill (min),Drill (min)|a,90,44,41,52|b,90,31,33,27", "Brother"),
+    ],
+)
+def test_numbers_as_large_as_the_times_are_neither_taken_nor_dropped_in_silence(read, text, title):
+    with pytest.raises(ValueError, match=f"'{title}'.*may not be a machine"):
+        read(csv(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "machines"),
+    [
+        ("Job,Saw,Mill (min),Drill (min)|a,44,41,52|b,31,33,27", ("Saw", "Mill", "Drill")),
+        ("Job,Brother,Saw,Mill|a,44,41,52|b,31,33,27", ("Brother", "Saw", "Mill")),
+        ("Job,Paneler,Due,Mill (min),Drill (min)|a,44,90,41,52|b,31,90,33,27", ("Mill", "Drill")),
+        ("Job,Cell 1,Cell 2,Hand|a,120,150,330|b,40,36,95", ("Cell 1", "Cell 2", "Hand")),
+    ],
+)
+def test_a_plain_name_beside_other_machines_needs_no_question(read, text, machines):
+    assert read(csv(text)).machine_names == machines

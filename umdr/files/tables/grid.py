@@ -172,9 +172,11 @@ class Table:
         if isinstance(column, str) and column not in self.place:
             return [""] * len(self), []
         if (place := self.place_of(column)) not in self._texts:
-            known = {cell: self._unguarded(text_of(cell)) for cell in dict.fromkeys(self.columns[place])}
-            distinct = list(filter(None, dict.fromkeys(known.values())))
-            self._texts[place] = list(map(known.__getitem__, self.columns[place])), distinct
+            cells = self.columns[place]
+            texts = list(map(str.strip, map(str, cells)) if self.sheet.separator else map(text_of, cells))
+            if "'" in "".join(texts):
+                texts = list(map(self._unguarded, texts))
+            self._texts[place] = texts, list(filter(None, dict.fromkeys(texts)))
         return self._texts[place]
 
     def texts(self, column: Column) -> list[str]:
@@ -183,7 +185,7 @@ class Table:
 
     def distinct(self, column: Column) -> list[str]:
         """The texts that occur, in order, without the empty one."""
-        return self._as_text(column)[1].copy()
+        return self._as_text(column)[1]
 
     def holds_clocks(self, column: Column) -> bool:
         """Whether the column has content, and all of it is such as 8:30."""

@@ -77,6 +77,10 @@ class JobRows:
             own[job][text] = None
         return ["; ".join(filter(None, texts)) for texts in own]
 
+    def has_gaps(self, role: str) -> bool:
+        """Whether some job has nothing in this column."""
+        return not np.bincount(self.job_of_row, list(map(bool, self._table.texts(role)))).all()
+
     def _first_filled(self, column: Column) -> tuple[Ints, Ints]:
         """For each job, its first row with something in the column, or else its first. Then all such rows."""
         filled = np.flatnonzero(list(map(bool, self._table.texts(column))))

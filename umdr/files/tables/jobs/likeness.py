@@ -15,6 +15,7 @@ USUAL_RATIO = 4.0
 RATIO_AMONG_SIBLINGS = 2.0  # Among numbered machines an odd name is less likely to be one.
 _RATIO_IN_STEP = 20.0  # For times that rise and fall with the others', job by job.
 _CLEAR_LEAD = 2.0
+_BY_CHANCE = 0.002
 _ROWS_FOR_A_PATTERN, _MOST_RIVALS = 6, 20
 
 
@@ -62,7 +63,16 @@ class Likeness:
         """Whether the column is the least in every row, mostly by far, as a further time such as a set-up would be."""
         ratios = self._ratios(place, rivals[:_MOST_RIVALS])
         is_least = len(ratios) > 1 and (ratios < 1).all() and np.median(ratios) < 1 / _CLEAR_LEAD
-        return bool(is_least) and not self._is_in_step(place, ratios)
+        return bool(is_least) and not (len(ratios) > 2 and self._is_in_step(place, ratios))
+
+    def is_count(self, place: int, rivals: Sequence[int]) -> bool:
+        """Whether a column has only whole numbers, or multiples of 5 or 10, where the others seldom have such."""
+        own, others = _finite(self._times(place)), _finite(self.rows_of(rivals[:_MOST_RIVALS]))
+        # Few times tell little, so one of each kind is added to them.
+        chances = (
+            ((others % step == 0).sum() + 1) / (len(others) + 2) for step in (1, 5, 10) if not (own % step).any()
+        )
+        return any(chance < 0.5 and chance ** len(own) < _BY_CHANCE for chance in chances)
 
     def is_flag(self, place: int) -> bool:
         """Whether some cells have 1, and the others 0 or nothing."""
@@ -79,13 +89,11 @@ class Likeness:
 
     def _is_in_step(self, place: int, ratios: Floats) -> bool:
         known = np.isfinite(ratios) & (ratios > 0)
-        if known.sum() < 3:
+        if known.sum() < 2:
             return False
-        logs = np.log(ratios[known])
-        return bool(
-            2 * logs.std() < np.log(np.abs(self._times(place)[known])).std()
-            and abs(logs.mean()) < np.log(_RATIO_IN_STEP)
-        )
+        logs, own = np.log(ratios[known]), np.log(np.abs(self._times(place)[known]))
+        most_ratio = _RATIO_IN_STEP if len(logs) > 2 else USUAL_RATIO  # Two rows are often in step by chance.
+        return bool(2 * logs.std() < own.std() and abs(logs.mean()) < np.log(most_ratio))
 
     def _is_clock(self, place: int) -> bool:
         return ":" in next(filter(None, self._table.texts(place)), "")

@@ -69,8 +69,8 @@ class MachineColumns:
             is_numeric, is_named = evidence.holds_numbers(table, place), self._says[place] is Says.MACHINE
             is_alike = is_numeric and bool(times) and self.likeness.is_like(place, times)
             has_remark = table.parsed[place].remark.isalpha()  # It may be a unit in another language.
-            # Quantities mostly come before the times, and are given for every job.
-            is_placed = place > with_unit[0] or "" in table.texts(place)
+            # Quantities mostly come among the job's details, and are given for every job.
+            is_placed = place > with_unit[0] or "" in table.texts(place) or not self._is_apart(place, with_unit)
             has_name = evidence.could_name_machine(self._names[place].partition("(")[0].strip())
             if (has_name and has_remark and is_numeric) or (is_named and (is_alike or not is_numeric)):
                 found.add(place)
@@ -96,7 +96,15 @@ class MachineColumns:
         for place in (k for k in rest if self._says[k] is Says.TEXT and vocabulary.COLOURS.occur_in(self._names[k])):
             if self.likeness.is_like(place, (*sure, *unknown)):
                 (doubtful if sure else unknown).append(place)
-        return {*sure, *unknown}, doubtful or self._odd(unknown, sure, bool(siblings))
+        machines = sorted({*sure, *unknown})
+        counts = [k for k in unknown if self.likeness.is_count(k, [own for own in machines if own != k])]
+        apart = [place for place in unknown if sure and self._is_apart(place, sure)]
+        return set(machines), doubtful or self._odd(unknown, sure, bool(siblings)) or counts or apart
+
+    def _is_apart(self, place: int, machines: Sequence[int]) -> bool:
+        """Whether a column such as the due dates stands between this one and all those."""
+        borders = (own for role, own in self._table.place.items() if role != "setup")
+        return any(place < border < min(machines) or max(machines) < border < place for border in borders)
 
     def _odd(self, unknown: list[int], sure: list[int], has_siblings: bool) -> list[int]:
         """Those of the columns with unknown names whose values are unlike the other machines'."""

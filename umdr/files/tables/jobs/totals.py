@@ -1,17 +1,20 @@
-"""Rows that add up other rows."""
+"""Rows that add up other rows. A word such as "Total" is not enough, since jobs are called so too."""
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from umdr.files.tables.grid import Table
+from umdr.files.tables.jobs import evidence
 from umdr.files.tables.values.amounts import Numbers
 from umdr.files.tables.words import vocabulary
 from umdr.problem.calendar import SECONDS
 from umdr.support.arguments import Flags, Floats
 
 _ROUNDING = 0.002  # Totals are often shown with fewer decimals than their parts.
+_MANY, _STALE = 5, 0.25  # No job comes this near to the sum of so many.
 _SMALL = 12  # Two rows add up to a third by chance if its times multiply to no more.
 
 
@@ -38,14 +41,24 @@ def drop_totals(table: Table, times: Sequence[int]) -> list[int]:
         counts[row] = groups[matches, -1].max(initial=0)
         if matches[:2].any():
             closing.append(row)
+    details = _details(table, times, ~is_called) if called else []
+    gaps = {row: sum(not table.texts(place)[row] for place in details) for row in called}
+    sums = [row for row in called if counts[row] > 1]
+    # Two jobs may add up to a third by chance. That is likelier than a lone total with a due date and further details.
+    is_dated = table.place.get("due") in details and len(details) > 1
+    if is_dated and [(counts[row], gaps[row]) for row in sums] == [(2, 0)]:
+        counts[sums[0]] = 0
     if len(called) > 2 and 2 * sum(map(bool, counts.values())) < len(called):  # Names such as "Total nitrogen".
-        called = [row for row in called if _is_only_total(names[row]) or _has_odd_gap(table, row, times)]
-    found = [row for row in called if counts[row] > 1 and _is_certain(table, row, times, values[row])]
+        called = [row for row in called if _is_only_total(names[row]) or gaps[row]]
+    found = [row for row in called if counts[row] > 1 and (gaps[row] or _is_certain(names[row], values[row]))]
     if any(counts[row] < above[-1, -1] for row in found):  # Then every group has a total, even one of a single job.
         found = [row for row in called if counts[row]]
     for row in sorted(set(called).difference(found)):
-        is_sum = counts[row] > 1 or (len(called) > 1 and all(counts.values()))
-        if names[row] and (is_sum or _may_be_stale(table, row, times, values)):
+        is_near_sum = above[-1, -1] >= _MANY and np.allclose(values[row], above[-1, :-1], rtol=_STALE)
+        is_sum = counts[row] > 1 or is_near_sum or (len(called) > 1 and all(counts.values()))
+        # A total that is out of date, or a mean, does not add up. But it has no due date or customer, as a job has.
+        is_unlike_jobs = 2 * gaps[row] >= len(details) if details else _stands_out(table, row, times, values)
+        if names[row] and (is_sum or _is_only_total(names[row]) or (is_unlike_jobs and not _is_numbered(names, row))):
             raise _doubt(table, row)
     if found and found[-1] in closing and found[-1] < len(table) - 1:
         problem = "this row is below the totals; delete it, or if it is a job, delete the totals"
@@ -61,21 +74,31 @@ def _is_only_total(name: str) -> bool:
     return name in ("", "∑") or (vocabulary.TOTALS.make_up(name) and not any(map(str.isdigit, name)))
 
 
-def _is_certain(table: Table, row: int, times: Sequence[int], values: Floats) -> bool:
+def _details(table: Table, times: Sequence[int], is_job: Flags) -> list[int]:
+    """The columns that all these jobs fill, apart from remarks and from amounts that a total may add up too."""
+    places = [table.place[role] for role in ("release", "due", "family") if role in table.place]
+    for place in set(table.others()).difference(times):
+        if not (evidence.holds_numbers(table, place) or vocabulary.REMARKS.occur_in(table.titles[place])):
+            places.append(place)
+    return [place for place in places if table.distinct(place) and all(compress(table.texts(place), is_job))]
+
+
+def _is_certain(name: str, values: Floats) -> bool:
     """Of a row that adds up others. A job may be called "Fix cart total", and one sum may be chance."""
-    name = table.texts("job")[row]
-    has_several = len(set(values[values > 0].tolist())) > 1
-    return _is_only_total(name) or "subtotal" in name.casefold() or has_several or _has_odd_gap(table, row, times)
+    return _is_only_total(name) or "subtotal" in name.casefold() or len(np.unique(values[values > 0])) > 1
 
 
-def _may_be_stale(table: Table, row: int, times: Sequence[int], values: Floats) -> bool:
-    """Of a row that is called a total, but does not add up."""
-    names = table.texts("job")
-    if _is_only_total(names[row]):
-        return True
-    is_numbered = any(map(str.isdigit, names[row])) and _shape(names[row]) == _shape(names[row - 1])
-    is_last_and_largest = row == len(table) - 1 and not (values > values[row]).any()
-    return not is_numbered and (is_last_and_largest or _has_odd_gap(table, row, times))
+def _stands_out(table: Table, row: int, times: Sequence[int], values: Floats) -> bool:
+    """Where jobs have no details: whether a row below several has a gap, or is the last and the largest or the mean."""
+    if row < 2 or row < len(table) - 1:
+        return row > 1 and _has_odd_gap(table, row, times)
+    means = np.nansum(values[:row], axis=0) / np.maximum(np.isfinite(values[:row]).sum(axis=0), 1)
+    return _has_odd_gap(table, row, times) or not (values > values[row]).any() or bool(_match(values[row], means))
+
+
+def _is_numbered(names: Sequence[str], row: int) -> bool:
+    """True of "Total 4713" below "Shell 4712"."""
+    return any(map(str.isdigit, names[row])) and _shape(names[row]) == _shape(names[row - 1])
 
 
 def _match(values: Floats, sums: Floats) -> Flags:
@@ -92,11 +115,9 @@ def _refuse_unnamed_sums(table: Table, times: Sequence[int], values: Floats, abo
         if row < 2 or (_shape(names[row]) in shapes and _shape(names[row]) != "word"):
             continue
         is_unlikely = row > 2 or np.nanprod(values[row] / units) > _SMALL
-        if (
-            _shape(names[row]) not in shapes
-            or _has_odd_gap(table, row, times)
-            or (is_unlikely and row == len(table) - 1)
-        ):
+        # After a subtotal, the next group adds up too.
+        ends_group = row == len(table) - 1 or _match(values, above - above[row + 1])[row + 3 :].any()
+        if _shape(names[row]) not in shapes or _has_odd_gap(table, row, times) or (is_unlikely and ends_group):
             raise _doubt(table, row)
 
 

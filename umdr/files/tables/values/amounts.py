@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -54,14 +54,11 @@ class Numbers:
                 raise self.table.error(row, place, problem)
         return usual
 
-    def _numerals(self, place: int) -> list[str]:
-        """The numbers in a column that are spelt as text."""
-        texts = [cell.strip() for cell in dict.fromkeys(self.table.columns[place]) if isinstance(cell, str)]
-        return [
-            numeral
-            for text in texts
-            for numeral in ([text] if spelling.is_number(text) else (own for own, _ in spelling.amounts(text)))
-        ]
+    def _numerals(self, place: int) -> Iterator[str]:
+        """The numbers in a column that are spelt as text with a mark."""
+        for cell in dict.fromkeys(self.table.columns[place]):
+            if isinstance(cell, str) and ("." in cell or "," in cell):
+                yield from [cell.strip()] if spelling.is_number(cell) else (own for own, _ in spelling.amounts(cell))
 
     @cached_property
     def _whole_numbers(self) -> dict[int, list[int]]:
@@ -100,6 +97,8 @@ class Numbers:
         `unit` is that of plain numbers under a title that has none.
         """
         values, seconds = {}, SECONDS[self.table.parsed[place].unit or unit or "seconds"]
+        if (plain := self._plain(self.table.columns[place], is_guess=True)) is not None:
+            return plain * seconds
         for cell in dict.fromkeys(self.table.columns[place]):
             try:
                 value, is_seconds = self._one(cell, self._given or ("," if "," in str(cell) else "."), False)
@@ -128,15 +127,17 @@ class Numbers:
         values, stated = np.array(list(map(known.__getitem__, cells)), float).reshape(-1, 2).T
         return values, stated > 0
 
-    def _plain(self, cells: list[Cell]) -> Floats | None:
+    def _plain(self, cells: list[Cell], is_guess: bool = False) -> Floats | None:
         """A text file's whole column at once, if it has only digits and the decimal mark."""
         if not self.table.sheet.separator:
             return None
         joined = "\0".join(cells)  # type: ignore[arg-type]
-        mark = self.mark if "." in joined or "," in joined else "."
+        mark = self._given or ("," if "," in joined else ".")
+        if not is_guess and ("." in joined or "," in joined):
+            mark = self.mark
         with contextlib.suppress(ValueError):
-            if not re.search(rf"[^0-9\0{mark}]", joined):
-                return np.array([float(text or "nan") for text in joined.replace(mark, ".").split("\0")][: len(cells)])
+            if cells and not joined.encode("ascii").translate(None, f"0123456789\0{mark}".encode()):
+                return np.array([text or "nan" for text in joined.replace(mark, ".").split("\0")], float)
         return None
 
     @staticmethod

@@ -19,6 +19,8 @@ def words_in(text: str) -> tuple[str, ...]:
 
 def unaccented(text: str) -> str:
     """In lower case, and without accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -29,7 +31,7 @@ class Words:
     def __init__(self, *lists: str) -> None:
         words = " ".join(lists).split()
         self._pattern = "|".join(words).replace("*", r"\w*")
-        self._stems = "|".join(words).replace("*", "")
+        self._stems = [word.strip("*") for word in words]
 
     def __contains__(self, word: str) -> bool:
         return bool(re.fullmatch(self._pattern, word))
@@ -40,9 +42,11 @@ class Words:
 
     def find_in(self, texts: Sequence[str]) -> list[int]:
         """Which texts begin or end with one of the words. It is quick where there are many, and few do."""
-        has_stem = re.compile(self._stems, re.I).search
-        worded = ((k, text) for k, text in enumerate(texts) if not text.isdigit())
-        likely = ((k, words_in(text)) for k, text in worded if has_stem(text) or not text.isascii())
+        together = unaccented(" ".join(texts))
+        if not (stems := [stem for stem in self._stems if stem in together]):
+            return []
+        has_stem = re.compile("|".join(stems)).search
+        likely = ((k, words_in(text)) for k, text in enumerate(texts) if has_stem(unaccented(text)))
         return [k for k, words in likely if words and (words[0] in self or words[-1] in self)]
 
     def make_up(self, text: str) -> bool:
@@ -76,7 +80,8 @@ EVERY_MACHINE = Words("all any either alle beliebig egal tous toutes todas todos
 
 _QUANTITIES = (
     "quantity qty pieces pcs *menge stuck stueck stuckzahl stueckzahl stk anzahl quantite qte cantidad quantita qta "
-    "quantidade qtd aantal ilosc antal"
+    "quantidade qtd aantal ilosc antal antall sztuk adet miktar mnozstvi mnozstvo pocet darab* mennyiseg maara kpl "
+    "cantitate kolicina kiekis daudzums kogus jumlah количество кількість ποσοτητα 数量"
 )
 QUANTITIES = Words(_QUANTITIES, "amount units count lotsize batchsize losgrosse losgroesse")
 _TEXTS = (
@@ -222,5 +227,5 @@ UNTIL = Words("until till busy bis belegt jusqu* hasta fino tot")
 TOTALS = Words(
     "total totals subtotal subtotals grandtotal sum sums average *summe summen gesamt* insgesamt *ergebnis",
     "totale totaux totales somme suma soma somma totaal subtotaal totalt summa razem celkem yhteensa toplam",
-    "σ итого всего 合计 合計 总计",
+    "mean avg durchschnitt mittelwert moyenne promedio gemiddelde σ итого всего 合计 合計 总计",
 )
