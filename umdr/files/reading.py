@@ -144,7 +144,9 @@ def _read_path(path: Path, format: str | None, options: dict[str, object]) -> Ca
         return _from_file(path, given, ecf.read_instances(path))
     if path.is_dir():
         return [case for file in _files_in(path, given) for case in _read_path(file, format, given)]
-    return _read_file(path, format or _format_of(path), given)
+    if not format and (suffix := path.suffix.lower()) in (".xlsb", ".numbers"):
+        raise ValueError(f"{path}: {suffix} files cannot be read; save it as xlsx or CSV")
+    return _read_file(path, format or _BY_SUFFIX.get(path.suffix.lower()) or _benchmark_of(path) or "csv", given)
 
 
 def _files_in(folder: Path, options: dict[str, object]) -> list[Path]:
@@ -204,10 +206,3 @@ def _benchmark_of(path: Path) -> str | None:
         return None
     shops = (name for name, own in _shop_formats().items() if own.is_shop(text))
     return benchmarks.format_of(path.name, text) or next(shops, None)
-
-
-def _format_of(path: Path) -> str:
-    suffix = path.suffix.lower()
-    if suffix in (".xlsb", ".numbers"):
-        raise ValueError(f"{path}: {suffix} files cannot be read; save it as xlsx or CSV")
-    return _BY_SUFFIX.get(suffix) or _benchmark_of(path) or "csv"

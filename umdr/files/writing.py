@@ -64,12 +64,14 @@ def _write_schedule(schedule: Schedule, path: Path) -> None:
     rows = tabulating.rows_of(tabulating.schedule_columns(schedule))
     if suffix == ".json":
         cells = ([cell.isoformat() if isinstance(cell, date) else cell for cell in row] for row in rows[1:])
+        jobs, instance = [dict(zip(rows[0], row, strict=True)) for row in cells], schedule.instance
         content = {
-            "unit": schedule.instance.unit,
-            "time_zone": schedule.instance.time_zone,
+            "unit": instance.unit,
+            "time_zone": instance.time_zone,
             "criteria": schedule.criteria(),
+            "jobs": jobs,
         }
-        save_document(path, "schedule", content | {"jobs": [dict(zip(rows[0], row, strict=True)) for row in cells]}, 1)
+        save_document(path, "schedule", content, 1)
         return
     with replacing(path) as draft:
         write_sheets({"schedule": rows}, draft)
@@ -135,9 +137,8 @@ def _write_workbook(sheets: tabulating.Sheets, path: Path) -> None:
         sheet = book.create_sheet(name)
         sheet.freeze_panes = "A2"
         for number, column in enumerate(zip(*rows[:100], strict=True), 1):
-            sheet.column_dimensions[get_column_letter(number)].width = min(
-                40, 2 + max(len(str(cell)) for cell in column)
-            )
+            longest = max(len(str(cell)) for cell in column)
+            sheet.column_dimensions[get_column_letter(number)].width = min(40, 2 + longest)
         for row in rows:
             sheet.append([cell_of(value) for value in row])
     book.save(path)

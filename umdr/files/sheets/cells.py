@@ -50,6 +50,13 @@ class Sheet:
         """Where the sheet is, for messages."""
         return f"{self.path}, sheet {self.name!r}" if self.name else str(self.path)
 
+    def refuse_uncalculated(self, cells: Row) -> None:
+        """Ask about the first of these cells that is a formula without a result."""
+        if cell := next((cell for cell in cells if isinstance(cell, Uncalculated)), None):
+            keys = "Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice"
+            remedy = f"open the workbook, recalculate all of it ({keys}) and save it"
+            raise ValueError(f"{self.label}, cell {cell}: the formula has no saved result; {remedy}")
+
     def header_at(self, is_header: IsHeader) -> int | None:
         """The row of titles, if there is one near the top."""
         for (k, row), (_, below) in itertools.pairwise([*top_rows(self.rows), (0, ())]):

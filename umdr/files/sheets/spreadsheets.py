@@ -7,11 +7,10 @@ import zlib
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
-from xml.parsers.expat import ExpatError
 
 from umdr.files.documents import MAX_FILE_BYTES, naming, read_bytes
 from umdr.files.sheets import ods, xlsx
-from umdr.files.sheets.cells import Cell, FormulaError, Sheet, Uncalculated, check_size
+from umdr.files.sheets.cells import Cell, FormulaError, Sheet
 from umdr.files.sheets.markup import Markup
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".ods", ".xls")
 MAX_UNPACKED_BYTES = 600_000_000
 
 _ODS_DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")  # Calamine leaves those of a day or more as text.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ExpatError, SyntaxError, LookupError, StopIteration, OSError, EOFError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, StopIteration, OSError, EOFError)
 
 
 def workbook_sheets(path: Path) -> list[Sheet]:
@@ -31,56 +30,42 @@ def workbook_sheets(path: Path) -> list[Sheet]:
     data = read_bytes(path, MAX_FILE_BYTES)
     try:
         with naming(path):
-            markups = _markups(data) if zipfile.is_zipfile(io.BytesIO(data)) and data[:2] == b"PK" else {}
+            markups = _markups(path, data) if zipfile.is_zipfile(io.BytesIO(data)) and data[:2] == b"PK" else {}
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            return [_sheet(path, book, name, markups.get(name)) for name in names]
+            of_xls = {name: Markup(Sheet(path, [], name, tells_midnight=False)) for name in names}
+            return [_filled(markups.get(name, of_xls[name]), book) for name in names]
     except (CalamineError, NotImplementedError, RuntimeError, *_DAMAGE) as error:
         raise ValueError(f"{path} is not a workbook, or is damaged or locked ({error})") from None
 
 
-def _markups(data: bytes) -> dict[str, Markup]:
+def _markups(path: Path, data: bytes) -> dict[str, Markup]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES // 10**6} MB; use CSV")
-        found = (ods if "content.xml" in archive.namelist() else xlsx).markup_of(archive)
-    for name, own in found.items():  # Before Calamine fills the whole rectangle.
-        check_size(f"sheet {name!r}, {own.height:,} × {own.width:,},", own.height, own.height * own.width)
-    return found
+        reader = ods if "content.xml" in archive.namelist() else xlsx
+        return {markup.sheet.name: markup for markup in reader.markups_of(archive, path)}
 
 
-def _sheet(path: Path, book: "CalamineWorkbook", name: str, markup: Markup | None) -> Sheet:
+def _filled(markup: Markup, book: "CalamineWorkbook") -> Sheet:
     from python_calamine import MergedCellsNotSupported
 
+    sheet = markup.sheet
     try:
-        found = book.get_sheet_by_name(name, load_merged_cells=True)
-        merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in found.merged_cell_ranges]
+        found = book.get_sheet_by_name(sheet.name, load_merged_cells=True)
+        sheet.merged = [(range(a[0], b[0] + 1), range(a[1], b[1] + 1)) for a, b in found.merged_cell_ranges]
     except MergedCellsNotSupported:
-        found, merged = book.get_sheet_by_name(name, load_merged_cells=False), markup.merged if markup else []
-    rows = [
-        [value if type(value) is float else _cell(value) for value in row]
-        for row in found.to_python(skip_empty_area=False, preserve_errors=True)
-    ]
-    if markup is None:
-        return Sheet(path, rows, name, merged=merged, tells_midnight=False)
-    for row, column in markup.uncalculated:
+        found = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+    values = found.to_python(skip_empty_area=False, preserve_errors=True)
+    sheet.rows = rows = [[value if type(value) is float else _cell(value) for value in row] for row in values]
+    for (row, column), cell in markup.corrections.items():
         rows += [[] for _ in range(row + 1 - len(rows))]
         rows[row] += [""] * (column + 1 - len(rows[row]))
-        rows[row][column] = Uncalculated(_address(row, column))
+        rows[row][column] = cell
     for row, column in markup.with_hours:
         if row < len(rows) and column < len(rows[row]) and type(day := rows[row][column]) is date:
             rows[row][column] = datetime.combine(day, time())
-    for (row, column), text in markup.literal.items():
-        rows[row][column] = text
-    return Sheet(
-        path,
-        rows,
-        name,
-        merged=merged,
-        hidden=markup.hidden,
-        tells_errors=markup.tells_errors,
-        suffixes=markup.suffixes,
-    )
+    return sheet
 
 
 def _cell(value: object) -> Cell:
@@ -99,10 +84,3 @@ def _since_day_zero(moment: date) -> timedelta:
     # Spreadsheets count a 29 February 1900, which there never was.
     zero = datetime(1904, 1, 1) if moment.year == 1904 else datetime(1899, 12, 31 if moment.month < 3 else 30)
     return (moment if isinstance(moment, datetime) else datetime.combine(moment, time())) - zero
-
-
-def _address(row: int, column: int) -> str:
-    letters = ""
-    while column >= 0:
-        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
-    return f"{letters}{row + 1}"

@@ -2,11 +2,15 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
+from typing import IO
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from umdr.files.sheets.markup import Attributes, Markup, parse
+from umdr.files.sheets.cells import Sheet
+from umdr.files.sheets.markup import Markup
 
 _BUILT_IN_WITH_HOURS = ("18", "19", "20", "21", "22")
 _NUMBER_AND_WORD = re.compile(r"[#0][#0.,]* ?([^\W\d_]+\.?) ?(;.*)?")
@@ -15,8 +19,8 @@ _SYSTEM_TIME = "[$-f400]"
 _TRUE = ("1", "true")
 
 
-def markup_of(archive: ZipFile) -> dict[str, Markup]:
-    """Each sheet's markup, by its name."""
+def markups_of(archive: ZipFile, file: Path) -> list[Markup]:
+    """Each sheet's markup."""
     book_path = next(path for kind, path in _related(archive, "").values() if kind == "officeDocument")
     book, parts = ElementTree.fromstring(archive.read(book_path)), _related(archive, book_path)
     formats = next((_number_formats(archive, path) for kind, path in parts.values() if kind == "styles"), {})
@@ -25,15 +29,51 @@ def markup_of(archive: ZipFile) -> dict[str, Markup]:
     is_literal = any(b"Openpyxl" in own for own in about)
     # A library that cannot calculate stores 0 for every formula, and asks the next program to calculate.
     doubts_zero = any(own.get("fullCalcOnLoad") in _TRUE for own in book.iterfind("{*}calcPr"))
-    found = {}
+    found = []
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
+        found.append(Markup(Sheet(file, [], sheet.attrib["name"], tells_errors=True)))
         _, path = parts[next(value for name, value in sheet.items() if name.endswith("}id"))]
-        scan = _Scan(formats, doubts_zero, is_literal)
         with archive.open(path) as xml:
-            parse(xml, scan.start, text=scan.text)
-        scan.end_cell()
-        found[sheet.attrib["name"]] = scan.markup
+            _scan(xml, found[-1], formats, ("", "0") if doubts_zero else ("",), is_literal)
     return found
+
+
+def _scan(
+    xml: IO[bytes], markup: Markup, formats: dict[str, str], no_results: tuple[str, ...], is_literal: bool
+) -> None:
+    """`no_results` are what a formula has in place of a result. Text `is_literal` if it has no escapes."""
+    with_hours = {style for style, code in formats.items() if _shows_hours(code)}
+    suffixes = {style: suffix for style, code in formats.items() if (suffix := _suffix_of(code))}
+    for row, column, cell in _cells(xml, markup.sheet):
+        markup.reach(row + 1, column + 1)
+        # The value follows the formula, if there is one.
+        value, style, kind = cell[-1], cell.get("s", "0"), cell.get("t", "n")
+        has_value = not value.tag.endswith("}f")
+        if cell[0].tag.endswith("}f"):
+            result = "".join(value.itertext()).strip() if has_value else ""
+            is_empty_text = kind == "str" and has_value and not result
+            if result in no_results and not is_empty_text:
+                markup.add_uncalculated(row, column)
+        elif is_literal and kind == "inlineStr" and "_x0" in (text := "".join(value.itertext())):
+            markup.corrections[row, column] = text
+        if style in with_hours:
+            markup.with_hours.append((row, column))
+        elif style in suffixes and kind == "n" and has_value:
+            markup.sheet.suffixes.setdefault(column, set()).add(suffixes[style])
+
+
+def _cells(xml: IO[bytes], sheet: Sheet) -> Iterator[tuple[int, int, ElementTree.Element]]:
+    """The cells with content. Rows and cells may leave out their address, and then follow the one before."""
+    row = -1
+    for element in (element for _, element in ElementTree.iterparse(xml) if element.tag.endswith("}row")):
+        row, column = int(element.get("r", row + 2)) - 1, -1
+        if element.get("hidden") in _TRUE:
+            sheet.hidden.add(row)
+        for cell in element:
+            column = _column_of(address.rstrip("0123456789")) if (address := cell.get("r")) else column + 1
+            if len(cell):
+                yield row, column, cell
+        element.clear()
 
 
 def _related(archive: ZipFile, part: str) -> dict[str, tuple[str, str]]:
@@ -70,67 +110,3 @@ def _suffix_of(code: str) -> str:
 @cache
 def _column_of(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**k for k, letter in enumerate(reversed(letters.upper()))) - 1
-
-
-@cache
-def _local(name: str) -> str:
-    return name.rpartition(" ")[2]
-
-
-class _Scan:
-    """Handlers for one sheet. Rows and cells may leave out their address, and then follow the one before."""
-
-    def __init__(self, formats: dict[str, str], doubts_zero: bool, is_literal: bool) -> None:
-        self.markup, self._is_literal = Markup(tells_errors=True), is_literal
-        self._styles_with_hours = {style for style, code in formats.items() if _shows_hours(code)}
-        self._suffixes = {style: suffix for style, code in formats.items() if (suffix := _suffix_of(code))}
-        self._text = ""  # Of the present cell.
-        self._no_results = ("", "0") if doubts_zero else ("",)
-        self._row = self._column = -1
-        self._cell: Attributes = {}
-        self._result: str | None = None  # Of the present cell's formula, if it has one.
-        self._is_in_result = False
-
-    def start(self, name: str, attributes: Attributes) -> None:
-        name, markup = _local(name), self.markup
-        if name == "c":
-            self.end_cell()
-            self._cell, self._text, address = attributes, "", attributes.get("r")
-            self._column = _column_of(address.rstrip("0123456789")) if address else self._column + 1
-        elif name in ("v", "is", "f"):
-            if self._row >= markup.height:
-                markup.height = self._row + 1
-            if self._column >= markup.width:
-                markup.width = self._column + 1
-            if name == "f":
-                self._result = ""
-                return
-            self._is_in_result = self._result is not None
-            if (style := self._cell.get("s", "0")) in self._styles_with_hours:
-                markup.with_hours.append((self._row, self._column))
-            elif style in self._suffixes and self._cell.get("t", "n") == "n":
-                markup.suffixes.setdefault(self._column, set()).add(self._suffixes[style])
-        elif name == "row":
-            self.end_cell()
-            self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
-            if attributes.get("hidden") in _TRUE:
-                markup.hidden.add(self._row)
-        elif name not in ("t", "r"):
-            self.end_cell()
-            self._cell = {}
-
-    def text(self, text: str) -> None:
-        if self._is_in_result:
-            self._result = f"{self._result}{text.strip()}"
-        elif self._is_literal and self._cell.get("t") == "inlineStr":
-            self._text += text
-            if "_x0" in self._text:
-                self.markup.literal[self._row, self._column] = self._text
-
-    def end_cell(self) -> None:
-        if self._result is None:
-            return
-        is_empty_text = self._cell.get("t") == "str" and self._is_in_result and not self._result
-        if self._result in self._no_results and not is_empty_text:
-            self.markup.uncalculated.append((self._row, self._column))
-        self._result, self._is_in_result = None, False

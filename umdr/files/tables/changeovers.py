@@ -1,10 +1,9 @@
 """The table of set-up times."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from umdr.files.sheets.cells import text_of
+from umdr.files.tables.column import Names
 from umdr.files.tables.grid import Table
 from umdr.files.tables.jobs.job_table import Jobs
 from umdr.files.tables.side_tables import machines_of, refuse_untitled_machines
@@ -24,60 +23,55 @@ class Setups:
     """
 
     def __init__(self, table: Table) -> None:
-        self.table, self.is_long = table, {"from", "to", "time"} <= table.place.keys()
+        self.table, self.is_long = table, all(role in table for role in ("from", "to", "time"))
         if not self.is_long:
-            first = next(k for k, title in enumerate(table.titles) if title or any(table.texts(k)))
-            side = first + 1 if table.place.get("machine") == first else first
-            table.place = {"machine": first, "from": side} if side > first else {"from": side}
-            if side == len(table.titles) or titles.key(table.titles[side]) in ("to", "tofrom", "next"):
-                raise table.error(None, None, "expected 'from' down the side and 'to' along the top; turn the matrix")
-        self.places = [table.place["time"]] if self.is_long else table.others()
-        if not self.is_long:
-            table.parsed |= self._matrix_titles()
-            self._clear_diagonal()
+            self._take_matrix()
+        self.columns = [table["time"]] if self.is_long else table.others()
 
-    def _matrix_titles(self) -> dict[int, titles.Title]:
-        """Each column's name and unit. The unit may be in the corner, and a name such as "Size (M)" has none."""
+    def _take_matrix(self) -> None:
+        """Its titles are families' names, whatever roles they seem to have."""
         table = self.table
-        side, corner = set(table.distinct("from")), table.titles[table.place["from"]]
-        unit = titles.parsed(corner).unit or (unit_of(corner) if is_unit(corner) else None)
-        found = {
-            k: titles.Title(title) if (title := table.titles[k]) in side else titles.parsed(title) for k in self.places
-        }
-        return {place: own._replace(unit=own.unit or unit) for place, own in found.items()}
-
-    def _clear_diagonal(self) -> None:
-        """People cross out the change from a family to itself."""
-        table = self.table
-        places = {table.parsed[place].name: place for place in self.places}
-        for row, name in enumerate(table.texts("from")):
-            if name in places and text_of(table.columns[places[name]][row]) in _CROSSED_OUT:
-                table.columns[places[name]][row] = ""
+        first = next(column for column in table.columns if column.title or column.distinct)
+        has_machines = first.role == "machine"
+        rest = table.columns[first.place + has_machines :]
+        if not rest or titles.key(rest[0].title) in ("to", "tofrom", "next"):
+            raise table.error("expected 'from' down the side and 'to' along the top; turn the matrix")
+        side = rest[0]
+        table.by_role = {"machine": first, "from": side} if has_machines else {"from": side}
+        # The unit may be in the corner, and a name such as "Size (M)" has none.
+        unit = titles.parsed(side.title).unit or (unit_of(side.title) if is_unit(side.title) else None)
+        names, by_name = set(side.distinct), {}
+        for column in table.others():
+            own = titles.Title(column.title) if column.title in names else titles.parsed(column.title)
+            column.parsed = own._replace(unit=own.unit or unit)
+            by_name[own.name] = column
+        for row, name in enumerate(side.texts):  # People cross out the change from a family to itself.
+            if name in by_name and text_of(by_name[name].cells[row]) in _CROSSED_OUT:
+                by_name[name].fill([*by_name[name].cells[:row], "", *by_name[name].cells[row + 1 :]])
 
     def names(self) -> list[str]:
         """The families, or jobs, that it names."""
-        table = self.table
-        after = table.texts("to") if self.is_long else [table.parsed[place].name for place in self.places]
-        return list(filter(None, dict.fromkeys(after + table.texts("from"))))
+        after = self.table["to"].texts if self.is_long else [column.parsed.name for column in self.columns]
+        return list(filter(None, after + self.table["from"].texts))
 
-    def fields(self, jobs: Jobs, families: Mapping[str, int], used: tuple[Flags, Flags]) -> dict[str, Floats]:
+    def fields(self, jobs: Jobs, families: Names, used: tuple[Flags, Flags]) -> dict[str, Floats]:
         """`setup` and `initial_setup`. Every change that can occur must be given, but for none within a family.
 
         `used` has machines × families twice: those that a machine may change to, and those that it may change from.
         """
-        table, count, kind = self.table, len(families), "family" if "family" in jobs.table.place else "job"
+        table, count = self.table, len(families)
         if self.is_long:
             refuse_untitled_machines(table, jobs)
         machine = np.array(machines_of(table, jobs), int)
-        before = np.array(table.indices("from", families, kind, count), int)
+        before = np.array(families.find_all(table["from"], {"": count}), int)
         if (len(jobs.machines) if (machine >= 0).any() else 1) * count**2 > MAX_SETUPS:
-            raise table.error(None, None, f"this is past the limit of {MAX_SETUPS:,} set-up times; use fewer families")
-        numbers = Numbers(table, self.places, jobs.options.decimal)
-        times = np.transpose([numbers.durations(place, jobs.units, np.inf) for place in self.places])
+            raise table.error(f"this is past the limit of {MAX_SETUPS:,} set-up times; use fewer families")
+        numbers = Numbers(self.columns, jobs.options.decimal)
+        times = np.transpose([numbers.durations(column, jobs.units, np.inf) for column in self.columns])
         if self.is_long:
-            after = np.array(table.indices("to", families, kind), int)[:, None]
+            after = np.array(families.find_all(table["to"], {}), int)[:, None]
         else:
-            after = np.array([[table.index(None, k, table.parsed[k].name, families, kind) for k in self.places]], int)
+            after = np.array([[families.find(column.parsed.name, column) for column in self.columns]], int)
         after = np.broadcast_to(after, times.shape)
 
         def filled(rows: Flags, height: int) -> Floats:
@@ -87,7 +81,7 @@ class Setups:
             # Rows for all machines come first, so that a machine's own override them.
             for row in np.flatnonzero(rows)[np.argsort(machine[rows], kind="stable")].tolist():
                 if (key := (machine[row], before[row], after[row, 0])) in seen:
-                    raise table.error(row, "from", "this set-up is given twice; keep one")
+                    raise table["from"].error("this set-up is given twice; keep one", row)
                 seen.add(key)
                 given = times[row] < np.inf
                 where = slice(None) if machine[row] < 0 else slice(machine[row], machine[row] + 1)
@@ -108,4 +102,4 @@ class Setups:
             machine, before, after = gaps[0]
             where = f" on {list(jobs.machines)[machine]!r}" if len(setup) > 1 else ""
             problem = f"there is no set-up from {names[before]!r} to {names[after]!r}{where}; give it, or 0 for none"
-            raise self.table.error(None, "from", problem)
+            raise self.table["from"].error(problem)

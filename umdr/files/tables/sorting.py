@@ -3,16 +3,15 @@
 import warnings
 from pathlib import Path
 
-from umdr.files.sheets.cells import Cell, IsHeader, Sheet, Uncalculated, text_of
-from umdr.files.tables.grid import is_header, uncalculated
+from umdr.files.sheets.cells import Cell, IsHeader, Sheet, text_of
+from umdr.files.tables.grid import is_header
 from umdr.files.tables.options import Options
 from umdr.files.tables.values.spelling import clock_reading
 from umdr.files.tables.words import titles, vocabulary
-from umdr.files.tables.words.titles import Roles
 from umdr.files.tables.words.vocabulary import unaccented
 
 # Each kind of table's roles, and those that its header must have.
-KINDS: dict[str, tuple[Roles, tuple[str, ...]]] = {
+KINDS: dict[str, tuple[titles.Roles, tuple[str, ...]]] = {
     "jobs": (titles.JOBS, ("job",)),
     "setups": (titles.SETUPS, ()),
     "downtime": (titles.DOWNTIME, ("start", "end")),
@@ -21,7 +20,7 @@ KINDS: dict[str, tuple[Roles, tuple[str, ...]]] = {
     "families": (titles.FAMILIES, ("family",)),
 }
 _TELLING = {"setups": ("from", "to", "time"), "downtime": ("machine", "start", "end"), "state": ("machine", "ready")}
-_SETTINGS = Roles(
+_SETTINGS = titles.Roles(
     {"unit": "unit units timeunit | einheit", "clock": "clock now | jetzt", "time_zone": "timezone zone | zeitzone"}
     | {name: name.replace("_", "") for name in ("zeros", "dates", "decimal", "origin", "noise", "due_days")}
 )
@@ -82,9 +81,8 @@ def _leave_unread(sheet: Sheet, missing: list[str], options: Options) -> None:
         vocabulary.WORKING_TIME.occur_in(text) or clock_reading(text.partition("-")[0]) for text in texts
     )
     if is_working_time or vocabulary.UNREAD_SHEETS.occur_in(sheet.name):
-        raise ValueError(
-            f"{sheet.label} cannot be planned with yet; work it into the times or the downtime, and {aside}"
-        )
+        remedy = f"work it into the times or the downtime, and {aside}"
+        raise ValueError(f"{sheet.label} cannot be planned with yet; {remedy}")
     warnings.warn(f"{sheet.label} was not read", stacklevel=2)
 
 
@@ -98,7 +96,6 @@ def settings_in(sheet: Sheet) -> dict[str, Cell]:
         if (setting := _SETTINGS.role_of(cells[0])) is None:
             known = ", ".join(_SETTINGS.english).replace("_", " ")
             raise ValueError(f"{sheet.label}, row {number}: {cells[0]!r} is none of {known}; correct it")
-        if isinstance(cells[1], Uncalculated):
-            raise uncalculated(sheet, cells[1])
+        sheet.refuse_uncalculated(cells[1:2])
         found[setting] = cells[1]
     return found

@@ -72,10 +72,7 @@ def instance_sheets(instance: Instance, is_one_table: bool) -> Sheets:
             before[later].append(jobs[first])
         columns["after"] = list(map("; ".join, before))
     elif instance.precedence is not None:
-        sheets["precedence"] = [
-            ("job", "after"),
-            *((jobs[b], jobs[a]) for a, b in instance.precedence.tolist()),
-        ]
+        sheets["precedence"] = [("job", "after"), *((jobs[b], jobs[a]) for a, b in instance.precedence.tolist())]
     for name, times in zip(machines, instance.processing.T.tolist(), strict=True):
         title = f"{MACHINE_MARK} {name}" if instance.machine_names and machines != _plain(machines) else name
         columns[title] = [time if time < np.inf else None for time in times]

@@ -12,8 +12,8 @@ from umdr.files.sheets.cells import Sheet
 from umdr.files.sheets.delimited import csv_sheet
 from umdr.files.tables import side_tables, sorting
 from umdr.files.tables.changeovers import Setups
+from umdr.files.tables.column import ASIDE, Names
 from umdr.files.tables.grid import Table
-from umdr.files.tables.jobs import processing
 from umdr.files.tables.jobs.job_table import Jobs
 from umdr.files.tables.options import Options
 from umdr.files.tables.values.timeline import Timeline
@@ -48,9 +48,9 @@ def instance_of(path: Path, given: list[Sheet], arguments: Mapping[str, object])
     tables = {kind: _table(kind, sheet, options) for kind, sheet in sheets.items()}
     _refuse_unknown_titles(list(tables.values()), given, options)
 
-    jobs = Jobs(tables["jobs"], options, tables["state"].distinct("machine") if "state" in tables else ())
+    jobs = Jobs(tables["jobs"], options, tables["state"]["machine"].distinct if "state" in tables else ())
     tables = {kind: table for kind, table in tables.items() if len(table)}
-    timeline = Timeline([(tables[kind], role) for kind, role in _MOMENTS if kind in tables], options, jobs.units)
+    timeline = Timeline([tables[kind][role] for kind, role in _MOMENTS if kind in tables], options, jobs.units)
     fields = jobs.fields(timeline)
     fields |= {"unit": jobs.units.unit, "origin": timeline.origin, "clock": timeline.clock}
     fields |= {"time_zone": timeline.time_zone, "due_days": timeline.due_days or options.due_days == "yes"}
@@ -59,9 +59,9 @@ def instance_of(path: Path, given: list[Sheet], arguments: Mapping[str, object])
         fields["downtime"] = side_tables.downtime(tables["downtime"], jobs, timeline)
     fields |= _setups_and_state(tables, jobs, timeline, fields["processing"])  # type: ignore[arg-type]
     source = Source.of(path, *files.values(), remarks=jobs.remarks, begins_at_release=timeline.begins_at_release)
-    source = replace(source, lacks_release=jobs.rows.has_gaps("release"))
+    source = replace(source, lacks_release="" in jobs.rows.texts(jobs.table["release"]))
     with naming(path):
-        return Instance(**fields, noise=float(options.noise or 0)).read_from(source)  # type: ignore[arg-type]
+        return Instance.from_fields(fields | {"noise": float(options.noise or 0)}).read_from(source)
 
 
 def _table(kind: str, sheet: Sheet, options: Options) -> Table:
@@ -76,34 +76,35 @@ def _refuse_unknown_titles(tables: list[Table], sheets: list[Sheet], options: Op
     names = {sheet.name.casefold() for sheet in sheets}
     wanted = [(title, "") for title in options.ignore if title.strip().casefold() not in names]
     for title, role in wanted + [(title, role) for role, own in options.columns.items() for title in own]:
-        if not any(table.places(title) and (not role or role in table.roles.english) for table in tables):
+        if not any(table.titled(title) and (not role or role in table.roles.english) for table in tables):
             wish, known = f"{title!r} for {role}" if role else repr(title), ", ".join(tables[0].titles)
             raise ValueError(f"{tables[0].sheet.label} has no column {wish}; it has {known:.300}")
 
 
 def _precedence(tables: Mapping[str, Table], jobs: Jobs) -> list[tuple[int, int]]:
     names, pairs = list(jobs.rows.names), []
-    if "after" in jobs.table.place:
-        pairs += side_tables.precedence(jobs.table, [names[job] for job in jobs.rows.job_of_row.tolist()], jobs)
+    if "after" in jobs.table:
+        pairs += side_tables.precedence(
+            jobs.table, [names[job] for job in jobs.rows.job_of_row.tolist()], jobs.rows.names
+        )
     if "precedence" in tables:
-        pairs += side_tables.precedence(tables["precedence"], tables["precedence"].texts("job"), jobs)
+        pairs += side_tables.precedence(tables["precedence"], tables["precedence"]["job"].texts, jobs.rows.names)
     return pairs
 
 
 def _setups_and_state(tables: Mapping[str, Table], jobs: Jobs, timeline: Timeline, times: Floats) -> dict[str, object]:
     setups = Setups(tables["setups"]) if "setups" in tables else None
     if setups and jobs.columns.setups:
-        raise processing.setups_twice(jobs.table, next(iter(jobs.columns.setups.values())))
+        remedy = f"If both are needed, add this one to the times; then {ASIDE}"
+        raise jobs.columns.parts_of_times[0].error(f"there is a table of set-up times too. {remedy}")
     fields: dict[str, object] = {}
     families, family = jobs.rows.names, np.arange(len(jobs.rows.names))
-    if "family" in jobs.table.place:
-        own = jobs.rows.per_job("family", np.array(jobs.table.names("family"), object)).tolist()
-        listed = tables["families"].texts("family") if "families" in tables else setups.names() if setups else own
-        families = {name: index for index, name in enumerate(dict.fromkeys(listed))}
-        rows = np.array(
-            jobs.table.indices("family", families, "family", -1 if jobs.columns.is_long and all(own) else None)
-        )
-        family = jobs.rows.per_job("family", rows)
+    if column := jobs.table.by_role.get("family"):
+        own = jobs.rows.per_job(column, np.array(column.names(), object)).tolist()
+        listed = tables["families"]["family"].texts if "families" in tables else setups.names() if setups else own
+        families = Names("family", listed)
+        empty = {"": -1} if jobs.columns.is_long and all(own) else {}  # One of a job's rows is enough to name it.
+        family = jobs.rows.per_job(column, np.array(families.find_all(column, empty)))
         fields |= {"family": family, "family_names": list(families)}
     if "state" in tables:
         fields |= side_tables.state(tables["state"], jobs, timeline, families if setups else None)

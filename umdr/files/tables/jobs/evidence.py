@@ -3,16 +3,14 @@
 import re
 from enum import Enum, auto
 
-from umdr.files.tables.grid import SPREADSHEET_ERROR, Table
+from umdr.files.tables.column import Column
 from umdr.files.tables.values import spelling
 from umdr.files.tables.words import titles, vocabulary
-from umdr.files.tables.words.titles import Title
 from umdr.files.tables.words.vocabulary import unaccented, words_in
 
 PLAIN_MACHINE = re.compile(r"(m|mach|machine)\d+")
 _NUMBERED = re.compile(r"(.*?)[\s_\-#.(]*(?:\d+[a-z]?|(?<![^\W\d_])[a-z])\)?")  # "Lathe 2", "IM-80" and "Line B".
 _OTHER_TIMES = (vocabulary.TIME_WORDS, vocabulary.SETUP_WORDS, vocabulary.STEPS)
-_CELLS_JUDGED = 200
 
 
 class Says(Enum):
@@ -41,12 +39,11 @@ def is_named_as_machine(name: str) -> bool:
     return vocabulary.MACHINES.occur_in(name) and not is_bare and not vocabulary.NOT_TIMES.occur_in(name)
 
 
-def machine_of(table: Table, place: int) -> str:
+def machine_of(column: Column) -> str:
     """The machine that a column of times is for. "Saw time (min)" is for the Saw."""
-    title = table.title(place)
-    if titles.mark(title) or not table.titles[place]:
-        return titles.machine_name(title)
-    name = titles.without_time_on(table.parsed[place].name)
+    if column.mark or not column.title:
+        return column.parsed.name if column.mark else column.label
+    name = titles.without_time_on(column.parsed.name)
     before, _, last = name.replace("_", " ").rpartition(" ")
     return name[: len(before)] if vocabulary.TIME_WORDS.make_up(last) and could_name_machine(before) else name
 
@@ -68,24 +65,23 @@ def is_derived(name: str) -> bool:
     return is_of_time or vocabulary.DERIVED_TIMES.occur_in(name) or titles.key(name) == "leadtime"
 
 
-def what_title_says(table: Table, place: int) -> Says:
+def what_title_says(column: Column) -> Says:
     """Judge a column by its title alone."""
-    if titles.mark(table.titles[place]) == titles.NOTE_MARK or table.titles[place] in ("", "#"):
+    if column.mark == titles.NOTE_MARK or column.title in ("", "#"):
         return Says.TEXT
-    name = machine_of(table, place)
+    name = machine_of(column)
     subject = rest if could_name_machine(rest := after_time_word(name)) else name
-    return what_name_says(table.parsed[place]._replace(name=subject))
+    return what_name_says(column.parsed._replace(name=subject))
 
 
-def what_name_says(title: Title) -> Says:
+def what_name_says(title: titles.Title) -> Says:
     """Judge a title whose name is no more than the machine's, if it is one."""
     name, remark, unit, rate = title
     last, stem = "".join(words_in(name)[-1:]), stem_of(name)
     # "Anna (50%)" and "Oven (180°C)" say what the machine is, not what the numbers are.
     signs = "€$£¥" if any(map(str.isdigit, remark)) else "€$£¥%°"
-    if any(sign in remark for sign in signs) or (rate and rate.what in vocabulary.MONEY):
-        return Says.NO_TIME
-    if remark.rstrip(".") in vocabulary.MEASURES:
+    is_measure = any(sign in remark for sign in signs) or remark.rstrip(".") in vocabulary.MEASURES
+    if is_measure or (rate and rate.what in vocabulary.MONEY):
         return Says.NO_TIME
     if not (unit or rate or name[-1:].isdigit()) and (last in vocabulary.TEXTS or last in vocabulary.IDENTIFIERS):
         return Says.TEXT
@@ -99,18 +95,15 @@ def what_name_says(title: Title) -> Says:
     if (unit and remark != "m") or rate:  # A lone m may be metres.
         is_of_job = vocabulary.NOT_TIMES.make_up(name) and not (is_worker or vocabulary.COLOURS.make_up(name))
         is_moment = vocabulary.DUE_HINTS.make_up(name) or vocabulary.RELEASE_HINTS.make_up(name) or is_deadline(name)
-        return (
-            Says.OTHER_TIME if is_of_job or is_moment or not name or titles.JOBS.claim(name) else Says.MACHINE_WITH_UNIT
-        )
+        is_no_machine = is_of_job or is_moment or not name or titles.JOBS.claim(name)
+        return Says.OTHER_TIME if is_no_machine else Says.MACHINE_WITH_UNIT
     if is_worker or (stem is None and vocabulary.AMBIGUOUS_MACHINES.make_up(name)) or remark == "c":
         return Says.NOTHING
     if is_named_as_machine(name):
         return Says.MACHINE
     is_no_name = not titles.key(name) or titles.key(name).startswith("unnamed") or spelling.is_date(name)
-    is_listed = vocabulary.NOT_TIMES.occur_in(name) or titles.JOBS.claim(name)
-    return (
-        Says.NO_TIME if is_no_name or is_listed or is_pin(name) or is_flag(name) or is_deadline(name) else Says.NOTHING
-    )
+    has_meaning = titles.JOBS.claim(name) or is_pin(name) or is_flag(name) or is_deadline(name)
+    return Says.NO_TIME if is_no_name or has_meaning or vocabulary.NOT_TIMES.occur_in(name) else Says.NOTHING
 
 
 def is_deadline(name: str) -> bool:
@@ -129,27 +122,3 @@ def is_pin(name: str) -> bool:
 def is_flag(name: str) -> bool:
     """True of "Done" and "Order cancelled"."""
     return any(vocabulary.CLOSED.make_up(own) for own in (name, *words_in(name)[-1:]))
-
-
-def holds_numbers(table: Table, place: int) -> bool:
-    """Whether at least half of a column's texts are numbers or durations, apart from such as "-" and "n/a"."""
-    texts = [text for text in table.distinct(place)[:_CELLS_JUDGED] if not is_placeholder(text)]
-    return bool(texts) and 2 * sum(map(spelling.is_duration, texts)) >= len(texts)
-
-
-def holds_dates(table: Table, place: int) -> bool:
-    """Whether at least half of a column's texts are dates."""
-    texts = table.distinct(place)[:_CELLS_JUDGED]
-    return bool(texts) and 2 * sum(map(spelling.is_date, texts)) >= len(texts)
-
-
-def is_placeholder(text: str) -> bool:
-    """True of "-", "n/a" and a formula's error."""
-    has_nothing = not any(map(str.isalnum, text)) or bool(SPREADSHEET_ERROR.fullmatch(text))
-    return has_nothing or (vocabulary.PLACEHOLDERS.make_up(text) and not any(map(str.isdigit, text)))
-
-
-def may_hold_times(table: Table, place: int) -> bool:
-    """For a column whose title says that it is a machine's: is it anything but words?"""
-    texts = table.distinct(place)[:_CELLS_JUDGED]
-    return all(map(is_placeholder, texts)) or any(text.lstrip("~<>{ ")[:1].isdigit() for text in texts)

@@ -7,90 +7,72 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.files.tables.grid import ASIDE, Column, Table, loosely
+from umdr.files.tables.column import ASIDE, Column, Names, loosely
 from umdr.files.tables.jobs import doubts
-from umdr.files.tables.words import titles, vocabulary
+from umdr.files.tables.words import vocabulary
 from umdr.support.arguments import Ints
 
 Value = TypeVar("Value", bound=np.generic)
 
 
 class JobRows:
-    """The jobs that the columns at `places` name together.
+    """The jobs that the `columns` name together.
 
     Attributes:
         names: each job's index.
         job_of_row: the index of each row's job.
     """
 
-    def __init__(self, table: Table, places: Sequence[int], is_long: bool) -> None:
-        self._table = table
-        texts = table.names(places[0])
+    def __init__(self, columns: Sequence[Column], is_long: bool) -> None:
+        texts = columns[0].names()
         if "" in texts:
-            raise table.error(texts.index(""), "job", "the job has no name; fill it in, or delete the row")
-        if len(places) > 1:
-            texts = ["/".join(filter(None, parts)) for parts in zip(*map(table.names, places), strict=True)]
+            raise columns[0].error_at("", "the job has no name; fill it in, or delete the row")
+        if len(columns) > 1:
+            texts = ["/".join(filter(None, parts)) for parts in zip(*map(Column.names, columns), strict=True)]
         if is_long:
             texts = [unicodedata.normalize("NFC", text) for text in texts]
             spelt: dict[str, str] = {}
             for name in dict.fromkeys(texts):  # A slip would make a further job.
                 if (known := spelt.setdefault(loosely(name), name)) != name:
-                    raise table.error(texts.index(name), "job", f"is this {known!r}? Spell it one way")
-        self.names = {name: index for index, name in enumerate(dict.fromkeys(texts))}
+                    raise columns[0].error(f"is this {known!r}? Spell it one way", texts.index(name))
+        self.names = Names("job", texts)
         self.job_of_row: Ints = np.fromiter(map(self.names.__getitem__, texts), int, len(texts))
-        self._is_one_each = len(self.names) == len(table)
+        self._is_one_each = len(self.names) == len(texts)
 
-    def refuse_differences(self, unused: Sequence[int]) -> None:
+    def refuse_differences(self, unused: Sequence[Column]) -> None:
         """A job's rows are its choices of machine, so they cannot differ in what the job is."""
-        if self._is_one_each:
-            return
-        table = self._table
-        for place in unused:
-            title = table.titles[place]
-            is_steps = vocabulary.STEPS.occur_in(title)
-            is_aside = vocabulary.REMARKS.occur_in(title) or vocabulary.OF_THE_MACHINE.occur_in(title)
-            if titles.mark(title) or (is_aside and not is_steps):
-                continue
-            if rows := self._difference(place, np.array(table.texts(place), object)):
-                if is_steps:
-                    raise doubts.steps_error(table, rows[0], place)
-                problem = f"this job's row {table.row_numbers[rows[1]] + 1} differs here, so are these two jobs?"
+        for column in () if self._is_one_each else unused:
+            is_steps = vocabulary.STEPS.occur_in(column.title)
+            is_aside = vocabulary.REMARKS.occur_in(column.title) or vocabulary.OF_THE_MACHINE.occur_in(column.title)
+            if not column.mark and (is_steps or not is_aside):
+                problem = "this job's row {} differs here, so are these two jobs?"
                 remedy = "If so, name both columns with the option columns job=TITLE job=TITLE"
                 steps = "for steps that run in turn, also name the one before, such as A/10, in a column 'after'"
-                raise table.error(rows[0], place, f"{problem} {remedy}; {steps}. If they are one job, {ASIDE}")
+                two_jobs = f"{problem} {remedy}; {steps}. If they are one job, {ASIDE}"
+                self.per_job(column, np.array(column.texts, object), doubts.ARE_STEPS if is_steps else two_jobs)
 
-    def per_job(self, role: str, values: NDArray[Value]) -> NDArray[Value]:
-        """A value for each job from one for each row. A job's rows must agree where they are filled in."""
+    def per_job(self, column: Column, values: NDArray[Value], problem: str | None = None) -> NDArray[Value]:
+        """A value for each job from one for each row. A job's rows must agree where they are filled in.
+
+        A {} in `problem` stands for the number of the earlier row.
+        """
         if self._is_one_each:
             return values
-        if rows := self._difference(role, values):
-            problem = f"this job has another {role} in row {self._table.row_numbers[rows[1]] + 1}; make them agree"
-            raise self._table.error(rows[0], role, problem)
-        return values[self._first_filled(role)[0]]
+        filled = np.flatnonzero(list(map(bool, column.texts)))
+        # Each job's first row with something in the column, or else its first.
+        _, first = np.unique(self.job_of_row, return_index=True)
+        first[self.job_of_row[filled[::-1]]] = filled[::-1]
+        if len(differing := filled[values[filled] != values[first[self.job_of_row[filled]]]]):
+            earlier = column.table.row_numbers[first[self.job_of_row[differing[0]]]] + 1
+            problem = problem or f"this job has another {column.role} in row {{}}; make them agree"
+            raise column.error(problem.format(earlier), differing[0])
+        return values[first]
 
     def texts(self, column: Column) -> list[str]:
         """For each job, all the texts that its rows have."""
-        if self._is_one_each:
-            return self._table.texts(column)
+        if self._is_one_each or not column.distinct:
+            return column.texts[: len(self.names)]
         own: list[dict[str, None]] = [{} for _ in self.names]
-        for job, text in zip(self.job_of_row.tolist(), self._table.texts(column), strict=True):
+        for job, text in zip(self.job_of_row.tolist(), column.texts, strict=True):
             own[job][text] = None
         return ["; ".join(filter(None, texts)) for texts in own]
-
-    def has_gaps(self, role: str) -> bool:
-        """Whether some job has nothing in this column."""
-        return not np.bincount(self.job_of_row, list(map(bool, self._table.texts(role)))).all()
-
-    def _first_filled(self, column: Column) -> tuple[Ints, Ints]:
-        """For each job, its first row with something in the column, or else its first. Then all such rows."""
-        filled = np.flatnonzero(list(map(bool, self._table.texts(column))))
-        _, first = np.unique(self.job_of_row, return_index=True)
-        first[self.job_of_row[filled[::-1]]] = filled[::-1]
-        return first, filled
-
-    def _difference(self, column: Column, values: NDArray[Value]) -> list[int] | None:
-        """A row, and an earlier one of the same job that has another value."""
-        first, filled = self._first_filled(column)
-        earlier = first[self.job_of_row[filled]]
-        pairs = np.c_[filled, earlier][values[filled] != values[earlier]]
-        return list(pairs[0]) if len(pairs) else None

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from umdr.files.tables.grid import Table
-from umdr.files.tables.values.amounts import Numbers
+from umdr.files.tables.column import Column
+from umdr.files.tables.values.amounts import guess
 from umdr.support.arguments import Floats
 
 # How many times slower or faster than the others a machine with an unknown name may be.
@@ -22,30 +22,28 @@ _ROWS_FOR_A_PATTERN, _MOST_RIVALS = 6, 20
 class Likeness:
     """Compares a table's columns. `unit` is that of numbers under a title that has none."""
 
-    def __init__(self, table: Table, unit: str | None, decimal: str | None) -> None:
-        self._table = table
-        self.values = cache(partial(Numbers(table, (), decimal).guess, unit=unit))
-        self._times = cache(lambda place: np.where(self.values(place) != 0, self.values(place), np.nan))
+    def __init__(self, unit: str | None, decimal: str | None) -> None:
+        self.values = cache(partial(guess, unit=unit, decimal=decimal))
+        self._by_row = cache(lambda column: np.where(self.values(column) != 0, self.values(column), np.nan))
+        self._times = cache(lambda column: _finite(self._by_row(column)))
 
-    def typical(self, place: int) -> float:
+    def typical(self, column: Column) -> float:
         """The median time, or 0 if there is none."""
-        own = _finite(self._times(place))
-        return float(np.median(own)) if len(own) else 0.0
+        return float(np.median(self._times(column))) if len(self._times(column)) else 0.0
 
-    def is_like(self, place: int, candidates: Iterable[int], most_ratio: float = USUAL_RATIO) -> bool:
+    def is_like(self, column: Column, candidates: Iterable[Column], most_ratio: float = USUAL_RATIO) -> bool:
         """Whether a column is like the others in spelling, in size and in variety. It is, if they have no times."""
-        with_times = (k for k in candidates if k != place and np.isfinite(self._times(k)).any())
+        with_times = (own for own in candidates if own is not column and len(self._times(own)))
         if not (rivals := list(itertools.islice(with_times, _MOST_RIVALS))):
             return True
-        own, others = _finite(self._times(place)), [_finite(self._times(k)) for k in rivals]
-        if not len(own) or (own < 0).any() or (self.is_flag(place) and max(map(max, others)) > 1):
+        own, others = self._times(column), list(map(self._times, rivals))
+        if not len(own) or (own < 0).any() or (is_flag(column) and max(map(max, others)) > 1):
             return False
-        if not self._table.parsed[place].unit and self._is_clock(place) != self._is_clock(rivals[0]):
+        if not column.parsed.unit and (":" in column.distinct[0]) != (":" in rivals[0].distinct[0]):
             return False
-        ratios = self._ratios(place, rivals)
-        if self._is_in_step(place, ratios):
+        ratios, typical = self._ratios(column, rivals), list(map(self.typical, rivals))
+        if self._is_in_step(column, ratios):
             return True
-        typical = list(map(self.typical, rivals))
         is_near = min(typical) / most_ratio <= np.median(own) <= max(typical) * most_ratio
         # A few times scatter so widely that their medians say little.
         if len(own) < _ROWS_FOR_A_PATTERN:
@@ -53,50 +51,44 @@ class Likeness:
             both = _finite(ratios)
             is_near_by_row = len(both) and ((1 / most_ratio <= both) & (both <= most_ratio)).all()
             return bool(is_near or is_among or is_near_by_row)
-        if len(own) < len(self._table):  # Only times have gaps, where a job cannot run.
-            return bool(is_near)
+        has_gaps = len(own) < len(column.cells)  # Only times have gaps, where a job cannot run.
         is_code = 4 * len(np.unique(own)) <= min(len(np.unique(values)) for values in others)
         is_running_number = (np.diff(own) > 0).all() and not any((np.diff(values) > 0).all() for values in others)
-        return bool(is_near and not (is_code or is_running_number))
+        return bool(is_near and (has_gaps or not (is_code or is_running_number)))
 
-    def takes_every_job(self, place: int, rivals: Sequence[int]) -> bool:
+    def takes_every_job(self, column: Column, rivals: Sequence[Column]) -> bool:
         """Whether the column is the least in every row, mostly by far, as a further time such as a set-up would be."""
-        ratios = self._ratios(place, rivals[:_MOST_RIVALS])
+        ratios = self._ratios(column, rivals[:_MOST_RIVALS])
         is_least = len(ratios) > 1 and (ratios < 1).all() and np.median(ratios) < 1 / _CLEAR_LEAD
-        return bool(is_least) and not (len(ratios) > 2 and self._is_in_step(place, ratios))
+        return bool(is_least) and not (len(ratios) > 2 and self._is_in_step(column, ratios))
 
-    def is_count(self, place: int, rivals: Sequence[int]) -> bool:
+    def is_count(self, column: Column, machines: Iterable[Column]) -> bool:
         """Whether a column has only whole numbers, or multiples of 5 or 10, where the others seldom have such."""
-        own, others = _finite(self._times(place)), _finite(self.rows_of(rivals[:_MOST_RIVALS]))
+        rivals = itertools.islice((own for own in machines if own is not column), _MOST_RIVALS)
+        own, others = self._times(column), _finite(self.rows_of(rivals))
+        steps = [step for step in (1, 5, 10) if not (own % step).any()]
         # Few times tell little, so one of each kind is added to them.
-        chances = (
-            ((others % step == 0).sum() + 1) / (len(others) + 2) for step in (1, 5, 10) if not (own % step).any()
-        )
+        chances = (((others % step == 0).sum() + 1) / (len(others) + 2) for step in steps)
         return any(chance < 0.5 and chance ** len(own) < _BY_CHANCE for chance in chances)
 
-    def is_flag(self, place: int) -> bool:
-        """Whether some cells have 1, and the others 0 or nothing."""
-        texts = set(self._table.texts(place))
-        return not self._table.parsed[place].unit and {"1"} < texts <= {"", "0", "1"}
-
-    def rows_of(self, places: Iterable[int]) -> Floats:
+    def rows_of(self, columns: Iterable[Column]) -> Floats:
         """Rows × these columns."""
-        return np.transpose([self.values(place) for place in places])
+        return np.transpose(list(map(self.values, columns)))
 
-    def _ratios(self, place: int, rivals: Sequence[int]) -> Floats:
+    def _ratios(self, column: Column, rivals: Sequence[Column]) -> Floats:
         """For each row, to the least of the others' times."""
-        return self._times(place) / np.abs(np.fmin.reduce([self._times(k) for k in rivals]))
+        return self._by_row(column) / np.abs(np.fmin.reduce(list(map(self._by_row, rivals))))
 
-    def _is_in_step(self, place: int, ratios: Floats) -> bool:
+    def _is_in_step(self, column: Column, ratios: Floats) -> bool:
         known = np.isfinite(ratios) & (ratios > 0)
-        if known.sum() < 2:
-            return False
-        logs, own = np.log(ratios[known]), np.log(np.abs(self._times(place)[known]))
+        logs, own = np.log(ratios[known]), np.log(np.abs(self._by_row(column)[known]))
         most_ratio = _RATIO_IN_STEP if len(logs) > 2 else USUAL_RATIO  # Two rows are often in step by chance.
-        return bool(2 * logs.std() < own.std() and abs(logs.mean()) < np.log(most_ratio))
+        return bool(len(logs) > 1 and 2 * logs.std() < own.std() and abs(logs.mean()) < np.log(most_ratio))
 
-    def _is_clock(self, place: int) -> bool:
-        return ":" in next(filter(None, self._table.texts(place)), "")
+
+def is_flag(column: Column) -> bool:
+    """Whether some cells have 1, and the others 0 or nothing."""
+    return not column.parsed.unit and {"1"} < set(column.texts) <= {"", "0", "1"}
 
 
 def _finite(values: Floats) -> Floats:

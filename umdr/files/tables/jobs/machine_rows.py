@@ -4,12 +4,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from umdr.files.tables.grid import Table, loosely
+from umdr.files.tables.column import Names, loosely
+from umdr.files.tables.grid import Table
 from umdr.files.tables.jobs import evidence
+from umdr.files.tables.values.spelling import is_placeholder
 from umdr.files.tables.words import vocabulary
 from umdr.support.arguments import Ints
 
@@ -24,7 +27,7 @@ _BOTH = re.compile(r"\s*(?:-?>|→|[+&])\s*|\s+(?:and|then|und|et)\s+", re.I)
 class MachineRows(NamedTuple):
     """The machines' `names`, and a `row` and a `machine` for each pair that the table allows."""
 
-    names: dict[str, int]
+    names: Names
     row: Ints
     machine: Ints
 
@@ -36,7 +39,8 @@ def machine_rows(table: Table, declared: Sequence[str], listed: Sequence[str]) -
         declared: all machines, as the user gave them.
         listed: those that the table of the machines' state names.
     """
-    texts = [unicodedata.normalize("NFC", text) for text in table.names("machine")]
+    column = table["machine"]
+    texts = [unicodedata.normalize("NFC", text) for text in column.names()]
     cells = list(dict.fromkeys(texts))
     known = {loosely(name) for name in (*declared, *listed)}
     alone = known | {loosely(cell) for cell in cells if cell and not _EITHER.search(cell)}
@@ -45,50 +49,40 @@ def machine_rows(table: Table, declared: Sequence[str], listed: Sequence[str]) -
     options = {}
     for cell in cells:
         try:
-            if loosely(cell) not in known:
-                _refuse_no_name(cell, are_capitalised)
-            options[cell] = [cell] if loosely(cell) in known else _options(cell, alone, shared)
+            options[cell] = [cell] if loosely(cell) in known else _options(cell, alone, shared, are_capitalised)
         except ValueError as error:
-            raise table.error(texts.index(cell), "machine", str(error)) from None
+            raise column.error(str(error), texts.index(cell)) from None
     named = [name for own in options.values() for name in own]
-    names = {name: k for k, name in enumerate(dict.fromkeys(declared or named or listed))}
+    names = Names("machine", declared or named or listed)
     if not names or ("" in options and named and not declared):
         problem = "which machines can run this? List them with the option machines, "
         problem += "or name their column with the option columns machine=TITLE"
-        raise table.error(texts.index("") if named else None, "machine" if named else "time", problem)
+        raise column.error_at("", problem) if named else table["time"].error(problem)
     spelt = {loosely(name): name for name in declared}
     indices = {}
     for cell, own in options.items():
         for name in own:
             # A slip would make a further machine.
             if not declared and (first := spelt.setdefault(loosely(name), name)) != name:
-                raise table.error(texts.index(cell), "machine", f"is this {first!r}? Spell it one way")
+                raise column.error(f"is this {first!r}? Spell it one way", texts.index(cell))
             if declared and loosely(name) not in spelt:
                 problem = f"the option machines leaves out {name!r}, and here machines are rows; delete its rows"
-                raise table.error(texts.index(cell), "machine", problem)
-        indices[cell] = [table.index(None, "machine", name, names, "machine") for name in own] or list(names.values())
-    counts = np.fromiter((len(indices[text]) for text in texts), int, len(texts))
-    machines = np.fromiter((machine for text in texts for machine in indices[text]), int, counts.sum())
-    return MachineRows(names, np.repeat(np.arange(len(texts)), counts), machines)
+                raise column.error(problem, texts.index(cell))
+        indices[cell] = [names.find(name, column) for name in own] or list(names.values())
+    by_row = list(map(indices.__getitem__, texts))
+    rows = np.repeat(np.arange(len(texts)), list(map(len, by_row)))
+    return MachineRows(names, rows, np.fromiter(chain.from_iterable(by_row), int))
 
 
-def _is_every(cell: str) -> bool:
-    return cell in ("", "*") or (vocabulary.EVERY_MACHINE.make_up(cell) and cell.isalpha())
-
-
-def _refuse_no_name(cell: str, are_capitalised: bool) -> None:
-    """Such as "TBD" and "?"; or one plain word among proper names, which may be "any" in another language."""
+def _options(cell: str, alone: set[str], shared: Mapping[str, int], are_capitalised: bool) -> list[str]:
+    """The machines that a cell names, or none for all. `alone` are the names that some cell has by themselves."""
+    if cell in ("", "*") or (vocabulary.EVERY_MACHINE.make_up(cell) and cell.isalpha()):
+        return []
+    # One plain word among proper names may be "any" in another language.
     is_plain_word = are_capitalised and cell.isalpha() and cell.islower() and not evidence.is_named_as_machine(cell)
-    is_filler = evidence.is_placeholder(cell) and cell.lower() != "x"
-    if not _is_every(cell) and (is_filler or is_plain_word or cell.lower() in ("both", "beide")):
+    if is_plain_word or (is_placeholder(cell) and cell.lower() != "x") or cell.lower() in ("both", "beide"):
         remedy = "Write 'any' if any machine will do. If it is one, list all machines with the option machines"
         raise ValueError(f"is {cell!r:.60} a machine? {remedy}")
-
-
-def _options(cell: str, alone: set[str], shared: Mapping[str, int]) -> list[str]:
-    """The machines that a cell names, or none for all. `alone` are the names that some cell has by themselves."""
-    if _is_every(cell):
-        return []
     parts = list(dict.fromkeys(filter(None, _EITHER.split(cell))))
     if len(parts) > 1:
         if stem := _STEM.fullmatch(parts[0]):  # "Line 1, 2"

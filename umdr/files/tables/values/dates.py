@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cached_property
 
 from umdr.files.sheets.cells import Cell, text_of
-from umdr.files.tables.grid import Table
+from umdr.files.tables.column import Column
 from umdr.files.tables.values.spelling import NUMERIC_DATE, clock_reading
 from umdr.files.tables.words.vocabulary import Words, unaccented
 from umdr.problem.calendar import zone_of
@@ -44,15 +44,15 @@ class Dates:
     `zone` gives the name of the time zone that dates without an offset are in.
     """
 
-    def __init__(self, columns: Sequence[tuple[Table, int]], order: str | None, zone: Callable[[], str]) -> None:
+    def __init__(self, columns: Sequence[Column], order: str | None, zone: Callable[[], str]) -> None:
         self._columns, self._given, self._zone = columns, order, zone
 
     @cached_property
     def _is_day_first(self) -> bool | None:
         if self._given:
             return self._given == "day-first"
-        for table, place in self._columns:
-            for found in filter(None, map(NUMERIC_DATE.fullmatch, table.distinct(place))):
+        for column in self._columns:
+            for found in filter(None, map(NUMERIC_DATE.fullmatch, column.distinct)):
                 first, second = int(found["first"]), int(found["second"])
                 if len(found["first"]) < 3 and (first > 12) != (second > 12):
                     return first > 12
@@ -73,9 +73,8 @@ class Dates:
             found = NUMERIC_DATE.fullmatch(local)
             moment = self._numeric(found) if found else _spelt_out(local)
         except (ValueError, OverflowError):
-            raise ValueError(
-                f"{text!r:.60} is not a date like the others; write it as 2027-01-31 or 2027-01-31 14:30"
-            ) from None
+            remedy = "write it as 2027-01-31 or 2027-01-31 14:30"
+            raise ValueError(f"{text!r:.60} is not a date like the others; {remedy}") from None
         if moment is None:
             raise ValueError(f"{text!r} could be day-first or month-first; say which with the option dates")
         if suffix and isinstance(moment, datetime):

@@ -4,6 +4,7 @@ import re
 from datetime import date, time, timedelta
 
 from umdr.files.sheets.cells import Cell
+from umdr.files.tables.words.vocabulary import PLACEHOLDERS
 from umdr.problem.calendar import is_unit
 
 _NUMBER = re.compile(r"[-+]?(\d[\d.,'’ \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|inf", re.ASCII | re.IGNORECASE)
@@ -23,6 +24,14 @@ _CLOCK = re.compile(
 )
 _AMOUNT = re.compile(r"(\d[\d.,]*) ?([^\W\d_]+)\.?,? ?")
 _HOURS_AND_MINUTES = re.compile(r"(\d+) ?h ?([0-5]\d)", re.I)
+# Such as #REF!, #N/A, #BEZUG! and Err:502, or the #### of a column that was too narrow.
+SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d_][\w/]*[!?]|#[NН][/.]?[ABDVД]|#{3,}|(Err|Fehler) ?:\d{3}")
+
+
+def is_placeholder(text: str) -> bool:
+    """True of "-", "n/a" and a formula's error."""
+    has_nothing = not any(map(str.isalnum, text)) or bool(SPREADSHEET_ERROR.fullmatch(text))
+    return has_nothing or (PLACEHOLDERS.make_up(text) and not any(map(str.isdigit, text)))
 
 
 def is_number(cell: object) -> bool:

@@ -237,11 +237,6 @@ def mark(title: str) -> str:
     return next((own for own in (MACHINE_MARK, NOTE_MARK) if title[:10].lower().startswith(own)), "")
 
 
-def machine_name(title: str) -> str:
-    """The titles "Saw (min)" and "Time on Saw" are both the machine Saw."""
-    return parsed(title).name if mark(title) else without_time_on(parsed(title).name)
-
-
 def without_time_on(name: str) -> str:
     """The Saw in "Time on Saw"."""
     return name[found.end() :] if (found := _TIME_ON.match(name)) else name
@@ -249,7 +244,8 @@ def without_time_on(name: str) -> str:
 
 def spellings(title: str) -> set[str]:
     """What a user may call this title, without case or accents. They may leave out its unit."""
-    return {unaccented(title), unaccented(machine_name(title))}
+    name = parsed(title).name
+    return {unaccented(title), unaccented(name if mark(title) else without_time_on(name))}
 
 
 def rate_in_caption(text: str) -> Title | None:
