@@ -1,16 +1,20 @@
 """One column of a table: its title, its cells, what they hold, and errors that say where."""
 
+import contextlib
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
+
+import numpy as np
 
 from umdr.files.sheets.cells import Cell, FormulaError, text_of
 from umdr.files.tables.values import spelling
 from umdr.files.tables.words import titles
-from umdr.support.arguments import Flags
+from umdr.support.arguments import Flags, Floats
 
 if TYPE_CHECKING:
     from umdr.files.tables.grid import Table
@@ -50,15 +54,33 @@ class Column:
     @cached_property
     def texts(self) -> list[str]:
         """The cells as text."""
-        if not self.table.sheet.separator:
-            return list(map(text_of, self.cells))
-        texts = list(map(str.strip, map(str, self.cells)))
-        return list(map(_unguarded, texts)) if "'" in "".join(texts) else texts
+        return self._as_texts(self.cells)
 
     @cached_property
     def distinct(self) -> list[str]:
         """The texts that occur, in order, without the empty one."""
-        return list(filter(None, dict.fromkeys(self.texts)))
+        return list(filter(None, dict.fromkeys(self._as_texts(dict.fromkeys(self.cells)))))
+
+    def _as_texts(self, cells: Iterable[Cell]) -> list[str]:
+        if not self.table.sheet.separator:
+            return list(map(text_of, cells))
+        texts = list(map(str.strip, cast(Iterable[str], cells)))
+        return list(map(_unguarded, texts)) if "'" in "".join(texts) else texts
+
+    @cached_property
+    def decimals(self) -> tuple[Floats, str] | None:
+        """A text file's column at once, if it has only digits and one decimal mark: the values, and that mark or ""."""
+        joined = "\0".join(cast(list[str], self.cells)) if self.table.sheet.separator else ""
+        mark = "." if "." in joined else "," if "," in joined else ""
+        with contextlib.suppress(ValueError):
+            if joined and not joined.encode("ascii").translate(None, f"0123456789\0{mark}".encode()):
+                return np.array([text or "nan" for text in joined.replace(",", ".").split("\0")], float), mark
+        return None
+
+    @property
+    def has_content(self) -> bool:
+        """Whether any cell has more than spaces."""
+        return self.place >= 0 and any(map(text_of, self.cells))
 
     @property
     def sample(self) -> list[str]:
@@ -68,11 +90,13 @@ class Column:
     def fill(self, cells: list[Cell]) -> None:
         """Replace the cells."""
         self.cells = cells
-        for cached in "texts", "distinct":
+        for cached in "texts", "distinct", "decimals":
             vars(self).pop(cached, None)
 
     def holds_numbers(self) -> bool:
         """Whether at least half of the texts are numbers or durations, apart from such as "-" and "n/a"."""
+        if self.decimals:
+            return self.has_content
         texts = [text for text in self.sample if not spelling.is_placeholder(text)]
         return bool(texts) and 2 * sum(map(spelling.is_duration, texts)) >= len(texts)
 
@@ -82,16 +106,17 @@ class Column:
 
     def holds_clocks(self) -> bool:
         """Whether there is content, and all of it is such as 8:30."""
-        return bool(self.distinct) and all(spelling.clock_reading(text) is not None for text in self.distinct)
+        texts = filter(None, map(text_of, self.cells))
+        return self.has_content and all(spelling.clock_reading(text) is not None for text in texts)
 
     def may_hold_times(self) -> bool:
         """For a column whose title says that it is a machine's: is it anything but words?"""
-        has_digits = any(text.lstrip("~<>{ ")[:1].isdigit() for text in self.sample)
+        has_digits = bool(self.decimals) or any(text.lstrip("~<>{ ")[:1].isdigit() for text in self.sample)
         return has_digits or all(map(spelling.is_placeholder, self.sample))
 
     def names(self) -> list[str]:
         """The texts of a column that names things, where a formula's error would pass for a name."""
-        errors = {text for text in self.distinct if text[0] in "#EF" and spelling.SPREADSHEET_ERROR.fullmatch(text)}
+        errors = {text for text in self.texts if text[:1] in "#EF" and spelling.SPREADSHEET_ERROR.fullmatch(text)}
         for row, cell in enumerate(self.cells if errors else ()):
             is_marked = isinstance(cell, FormulaError) if self.table.sheet.tells_errors else not self.table.is_saved
             if is_marked and text_of(cell) in errors:
@@ -127,7 +152,7 @@ class Names(dict[str, int]):
     """The index of each job, machine or family, by its name. `kind` says which they are."""
 
     def __init__(self, kind: str, names: Iterable[str]) -> None:
-        super().__init__((name, index) for index, name in enumerate(dict.fromkeys(names)))
+        super().__init__(zip(dict.fromkeys(names), itertools.count()))
         self.kind = kind
 
     @cached_property

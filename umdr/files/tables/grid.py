@@ -121,7 +121,7 @@ class Table:
     def others(self) -> list[Column]:
         """The columns that have a title or any content, but no role, and are not ignored."""
         taken = {*self.by_role.values(), *self.ignored}
-        return [column for column in self.columns if column not in taken and (column.title or column.distinct)]
+        return [column for column in self.columns if column not in taken and (column.title or column.has_content)]
 
     def drop(self, rows: Collection[int]) -> None:
         """Forget these rows."""

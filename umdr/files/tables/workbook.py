@@ -59,7 +59,7 @@ def instance_of(path: Path, given: list[Sheet], arguments: Mapping[str, object])
         fields["downtime"] = side_tables.downtime(tables["downtime"], jobs, timeline)
     fields |= _setups_and_state(tables, jobs, timeline, fields["processing"])  # type: ignore[arg-type]
     source = Source.of(path, *files.values(), remarks=jobs.remarks, begins_at_release=timeline.begins_at_release)
-    source = replace(source, lacks_release="" in jobs.rows.texts(jobs.table["release"]))
+    source = replace(source, lacks_release=jobs.rows.has_gaps(jobs.table["release"]))
     with naming(path):
         return Instance.from_fields(fields | {"noise": float(options.noise or 0)}).read_from(source)
 

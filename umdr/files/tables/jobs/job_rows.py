@@ -68,10 +68,14 @@ class JobRows:
             raise column.error(problem.format(earlier), differing[0])
         return values[first]
 
+    def has_gaps(self, column: Column) -> bool:
+        """Whether some job has nothing in this column."""
+        return column.place < 0 or not np.bincount(self.job_of_row, list(map(bool, column.texts))).all()
+
     def texts(self, column: Column) -> list[str]:
         """For each job, all the texts that its rows have."""
-        if self._is_one_each or not column.distinct:
-            return column.texts[: len(self.names)]
+        if self._is_one_each:
+            return column.texts
         own: list[dict[str, None]] = [{} for _ in self.names]
         for job, text in zip(self.job_of_row.tolist(), column.texts, strict=True):
             own[job][text] = None

@@ -59,7 +59,7 @@ class Jobs:
         numeric = columns.times + table.having("release", "due", *WEIGHTS) + columns.parts_of_times
         numbers = Numbers(numeric, self.options.decimal)
         fields: dict[str, object] = {"processing": self._processing(numbers)}
-        empty = {role: value for role, value in (("release", 0.0), ("due", np.inf)) if table[role].distinct}
+        empty = {role: value for role, value in (("release", 0.0), ("due", np.inf)) if table[role].has_content}
         moments = {role: timeline.moments(table[role], numbers, value) for role, value in empty.items()}
         # A time of day before its release may be on a later day, unless the due date has a day of its own.
         has_own_day = any(table.roles.role_of(column.title) == "due" for column in columns.days)
@@ -67,7 +67,9 @@ class Jobs:
             problem = "{} is before the release; if it is on the next day, give it its own date"
             table["due"].refuse(moments["due"] < moments["release"], problem)
         doubts.refuse_dates(columns.unused, timeline, moments.get("due"))
-        weights = {role: numbers.plain(table[role], 1.0) for role in WEIGHTS if role in table and table[role].distinct}
+        weights = {
+            role: numbers.plain(table[role], 1.0) for role in WEIGHTS if role in table and table[role].has_content
+        }
         fields |= {role: self.rows.per_job(table[role], values) for role, values in (moments | weights).items()}
         notes = {}
         for column in columns.notes:

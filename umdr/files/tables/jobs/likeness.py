@@ -15,7 +15,7 @@ USUAL_RATIO = 4.0
 RATIO_AMONG_SIBLINGS = 2.0  # Among numbered machines an odd name is less likely to be one.
 _RATIO_IN_STEP = 20.0  # For times that rise and fall with the others', job by job.
 _CLEAR_LEAD = 2.0
-_BY_CHANCE = 0.002
+_BY_CHANCE = 0.003  # How often some machine of a table may have round times that pass for counts.
 _ROWS_FOR_A_PATTERN, _MOST_RIVALS = 6, 20
 
 
@@ -62,14 +62,14 @@ class Likeness:
         is_least = len(ratios) > 1 and (ratios < 1).all() and np.median(ratios) < 1 / _CLEAR_LEAD
         return bool(is_least) and not (len(ratios) > 2 and self._is_in_step(column, ratios))
 
-    def is_count(self, column: Column, machines: Iterable[Column]) -> bool:
+    def is_count(self, column: Column, machines: Sequence[Column]) -> bool:
         """Whether a column has only whole numbers, or multiples of 5 or 10, where the others seldom have such."""
         rivals = itertools.islice((own for own in machines if own is not column), _MOST_RIVALS)
         own, others = self._times(column), _finite(self.rows_of(rivals))
         steps = [step for step in (1, 5, 10) if not (own % step).any()]
         # Few times tell little, so one of each kind is added to them.
         chances = (((others % step == 0).sum() + 1) / (len(others) + 2) for step in steps)
-        return any(chance < 0.5 and chance ** len(own) < _BY_CHANCE for chance in chances)
+        return any(chance < 0.5 and len(machines) * chance ** len(own) < _BY_CHANCE for chance in chances)
 
     def rows_of(self, columns: Iterable[Column]) -> Floats:
         """Rows × these columns."""

@@ -102,7 +102,7 @@ class MachineColumns:
 
     def _odd(self, unknown: Collection[Column], known: Collection[Column], has_siblings: bool) -> list[Column]:
         """Those of the columns with unknown names whose values are unlike the other machines'."""
-        likeness, unknown, sure = self._likeness, sorted(unknown), sorted(own for own in known if own.distinct)
+        likeness, unknown, sure = self._likeness, sorted(unknown), sorted(own for own in known if own.has_content)
         if sure:
             ratio = RATIO_AMONG_SIBLINGS if has_siblings else USUAL_RATIO
             winners = {column for column in unknown if len(sure) > 1 and likeness.takes_every_job(column, sure)}

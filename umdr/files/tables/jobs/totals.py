@@ -42,7 +42,7 @@ class _Rows:
 
     def __init__(self, table: Table, times: Sequence[Column]) -> None:
         self.table, self.times, self.names, self.last = table, times, table["job"].texts, len(table) - 1
-        unnamed = (row for row, name in enumerate(self.names) if name in ("", "∑"))
+        unnamed = [row for row, name in enumerate(self.names) if name in ("", "∑")]
         self.labelled = sorted({*vocabulary.TOTALS.find_in(self.names), *unnamed})
         self.is_plain = ~np.isin(np.arange(len(table)), self.labelled)
         self.values = np.transpose(list(map(guess, times)))

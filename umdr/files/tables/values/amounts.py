@@ -71,10 +71,10 @@ class Numbers:
 
     def _parsed(self, column: Column) -> tuple[Floats, Flags]:
         """Each cell's value, NaN if it is empty; and whether it states its unit, which makes the value seconds."""
-        title, typed = column.parsed, [cell for cell in set(column.cells) if isinstance(cell, str)]
-        mark = self.mark if _has_mark("".join(typed)) else "."
-        if (values := _all_at_once(column, mark)) is not None:
-            return values, np.zeros(len(values), bool)
+        if column.decimals and (not column.decimals[1] or column.decimals[1] == self.mark):
+            return column.decimals[0], np.zeros(len(column.cells), bool)
+        has_marks = any(isinstance(cell, str) and _has_mark(cell) for cell in set(column.cells))
+        title, mark = column.parsed, self.mark if has_marks else "."
 
         def value_of(cell: Cell) -> tuple[float, bool]:
             is_short_clock = isinstance(cell, str) and cell.count(":") == 1
@@ -93,9 +93,8 @@ def guess(column: Column, unit: str | None = None, decimal: str | None = None) -
     `unit` is that of plain numbers under a title that has none.
     """
     known, seconds = {}, SECONDS[column.parsed.unit or unit or "seconds"]
-    for mark in decimal or ".,":
-        if (values := _all_at_once(column, mark)) is not None:
-            return values * seconds
+    if column.decimals and (decimal is None or column.decimals[1] in ("", decimal)):
+        return column.decimals[0] * seconds
     for cell in filter(text_of, dict.fromkeys(column.cells)):
         with contextlib.suppress(ValueError):
             value, has_unit = _value(cell, decimal or ("," if "," in str(cell) else "."), False)
@@ -112,17 +111,6 @@ def _numerals_with_marks(column: Column) -> Iterator[str]:
         if isinstance(cell, str) and _has_mark(cell):
             numerals = [cell.strip()] if spelling.is_number(cell) else [own for own, _ in spelling.amounts(cell)]
             yield from filter(_has_mark, numerals)
-
-
-def _all_at_once(column: Column, mark: str) -> Floats | None:
-    """A text file's whole column, if it has only digits and the decimal mark."""
-    if column.table.sheet.separator and column.cells:
-        joined = "\0".join(column.texts)
-        with contextlib.suppress(ValueError):
-            if not joined.encode("ascii").translate(None, f"0123456789\0{mark}".encode()):
-                texts = joined.replace(",", ".").split("\0") if "," in joined else column.texts
-                return np.array([text or "nan" for text in texts], float)
-    return None
 
 
 def _value(cell: Cell, mark: str, is_minutes_and_seconds: bool) -> tuple[float, bool]:

@@ -36,7 +36,7 @@ class Timeline:
     """
 
     def __init__(self, columns: Sequence[Column], options: Options, units: Units) -> None:
-        self._units, self._columns = units, [column for column in columns if column.distinct]
+        self._units, self._columns = units, [column for column in columns if column.has_content]
         self._zone = cache(lambda: options.time_zone or _local_zone())
         # A column's first cell says whether it has times of day, numbers or dates.
         first = {column: next(filter(text_of, column.cells)) for column in self._columns}

@@ -51,7 +51,7 @@ class Units:
     def _first_in_rows(self, column: Column) -> str | None:
         if by_row := self._by_row(column):
             return unit_of(by_row.distinct[0])
-        for cell in dict.fromkeys(column.cells):
+        for cell in () if column.decimals else dict.fromkeys(column.cells):
             if parts := spelling.amounts(cell):
                 return unit_of(parts[0][1])
             if spelling.clock_reading(cell) is not None:
