@@ -244,3 +244,10 @@ def test_numbers_as_large_as_the_times_are_neither_taken_nor_dropped_in_silence(
 )
 def test_a_plain_name_beside_other_machines_needs_no_question(read, text, machines):
     assert read(csv(text)).machine_names == machines
+
+
+@pytest.mark.parametrize("marks", [".,", ",."])
+@pytest.mark.parametrize("total", ["", "|Total;1,245.5;960"])
+def test_thousands_do_not_hide_a_machine_or_a_total(read, marks, total):
+    text = f"Job;Saw (min);Brother (min)|a;45.5;60|b;1,200;900{total}".translate(str.maketrans(".,", marks))
+    assert read(csv(text)).processing.tolist() == [[45.5, 60], [1200, 900]]

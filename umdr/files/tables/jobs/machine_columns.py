@@ -9,6 +9,7 @@ from umdr.files.tables.column import Column, loosely
 from umdr.files.tables.jobs import evidence
 from umdr.files.tables.jobs.evidence import PLAIN_MACHINE, Says
 from umdr.files.tables.jobs.likeness import RATIO_AMONG_SIBLINGS, USUAL_RATIO, Likeness
+from umdr.files.tables.values.amounts import evident_mark
 from umdr.files.tables.values.spelling import SPREADSHEET_ERROR
 from umdr.files.tables.words import titles, vocabulary
 
@@ -29,7 +30,8 @@ class MachineColumns:
         self._says = self._what_titles_say()
         self._numeric = set(filter(Column.holds_numbers, columns))
         with_unit = self._saying(Says.MACHINE_WITH_UNIT)
-        self._likeness = Likeness(with_unit[0].parsed.unit if with_unit else None, decimal)
+        mark = decimal or evident_mark(with_unit or self._numeric)
+        self._likeness = Likeness(with_unit[0].parsed.unit if with_unit else None, mark)
         found, doubtful = self._with_units(with_unit) if with_unit else self._without_units()
         # A column of errors may have been a machine's times.
         unknown = [column for column in self._saying(Says.NOTHING) if column.distinct and column not in found]

@@ -8,7 +8,7 @@ import numpy as np
 
 from umdr.files.tables.column import Column
 from umdr.files.tables.grid import Table
-from umdr.files.tables.values.amounts import guess
+from umdr.files.tables.values.amounts import evident_mark, guess
 from umdr.files.tables.words import vocabulary
 from umdr.problem.calendar import SECONDS
 from umdr.support.arguments import Flags, Floats
@@ -45,7 +45,8 @@ class _Rows:
         unnamed = [row for row, name in enumerate(self.names) if name in ("", "∑")]
         self.labelled = sorted({*vocabulary.TOTALS.find_in(self.names), *unnamed})
         self.is_plain = ~np.isin(np.arange(len(table)), self.labelled)
-        self.values = np.transpose(list(map(guess, times)))
+        mark = evident_mark(times)
+        self.values = np.transpose([guess(column, decimal=mark) for column in times])
         plain = np.where(self.is_plain[:, None], np.c_[self.values, np.ones(len(table))], 0)
         self.above = np.vstack([np.zeros(len(times) + 1), np.nancumsum(plain, axis=0)])
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -35,8 +35,7 @@ class Numbers:
         doubtful: dict[str, Column] = {}  # Such as 1,200.
         for column in self._columns:
             for text in _numerals_with_marks(column):
-                marks = [mark for mark, pattern in _SPELT_WITH.items() if pattern.fullmatch(text)]
-                if len(marks) == 1:
+                if len(marks := _possible_marks(text)) == 1:
                     return marks[0]
                 if marks:
                     doubtful[text] = column
@@ -87,6 +86,13 @@ class Numbers:
         return values, has_unit > 0
 
 
+def evident_mark(columns: Iterable[Column]) -> str | None:
+    """The decimal mark, if the first numbers of these columns show one and no other. It tells what 1,200 is."""
+    texts = (text for column in columns if not column.decimals or column.decimals[1] for text in column.sample)
+    found = {marks[0] for marks in map(_possible_marks, texts) if len(marks) == 1}
+    return found.pop() if len(found) == 1 else None
+
+
 def guess(column: Column, unit: str | None = None, decimal: str | None = None) -> Floats:
     """A column that may be anything, with NaN for what is no number. What has a unit comes in seconds.
 
@@ -100,6 +106,10 @@ def guess(column: Column, unit: str | None = None, decimal: str | None = None) -
             value, has_unit = _value(cell, decimal or ("," if "," in str(cell) else "."), False)
             known[cell] = value if has_unit else value * seconds
     return np.array([known.get(cell, np.nan) for cell in column.cells], float)
+
+
+def _possible_marks(text: str) -> list[str]:
+    return [mark for mark, pattern in _SPELT_WITH.items() if pattern.fullmatch(text)]
 
 
 def _has_mark(text: str) -> bool:
