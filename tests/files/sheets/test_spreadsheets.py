@@ -32,10 +32,10 @@ def workbook(path, rows, formats=(), merged=()):
 
 def rewritten(path, change, part="xl/worksheets/sheet1.xml"):
     with zipfile.ZipFile(path) as archive:
-        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+        parts = {name: archive.read(name) for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
-        for name, text in parts.items():
-            archive.writestr(name, change(text) if name == part else text)
+        for name, data in parts.items():
+            archive.writestr(name, change(data.decode()) if name == part else data)
     return path
 
 
@@ -190,3 +190,17 @@ def test_other_workbooks_keep_merged_cells_and_errors(tmp_path, target):
     with pytest.raises(ValueError, match=r"row 3, column 'Mill \(h\)': '#DIV/0!'"):
         umdr.read(path, clock="2027-03-01")
     assert umdr.read(path, clock="2027-03-01", ignore="Mill").due.tolist() == [48, 48]
+
+
+@needs_office
+def test_an_ods_file_tells_its_hidden_rows_and_its_formulas_without_results(tmp_path):
+    path = workbook(tmp_path / "jobs.xlsx", [["job", "Saw", "Mill"], ["A", 4, "=B2*2"], ["B", 3, 5]])
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    subprocess.run(["soffice", profile, "--headless", "--convert-to", "ods", "--outdir", tmp_path, path], check=True)
+    path, row = path.with_suffix(".ods"), "<table:table-row "
+    rewritten(path, lambda xml: xml.replace(row, f'{row}table:visibility="collapse" '), "content.xml")
+    with pytest.warns(UserWarning, match="hidden rows, such as row 2"):
+        assert umdr.read(path).processing.tolist() == [[4, 8], [3, 5]]
+    rewritten(path, lambda xml: re.sub(r'(table:formula="[^"]*").*?</text:p>', r"\1>", xml), "content.xml")
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="cell C2: the formula has no saved result"):
+        umdr.read(path)
