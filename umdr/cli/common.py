@@ -9,7 +9,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from umdr.support.atomic import check_writable
+from umdr.support import check_writable
 
 T = TypeVar("T")
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import umdr
 from umdr.cli import common, planning
-from umdr.problem.case import Cases
-from umdr.problem.criteria import mix_as_text
+from umdr.problem import Cases, mix_as_text
 from umdr.problem.generators.history import split_history
 
 _TRAINING_COUNT, _UNSEEN_COUNT, _RULES_SHOWN = 600, 1200, 5

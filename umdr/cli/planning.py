@@ -7,10 +7,8 @@ from typing import Any
 
 import umdr
 from umdr.cli import common
+from umdr.problem import CRITERIA, PAST, Cases, described, mix_as_text, mix_of, shaped
 from umdr.problem.calendar import instant, unambiguous, zone_of
-from umdr.problem.case import Cases
-from umdr.problem.constraints.features import described
-from umdr.problem.criteria import CRITERIA, PAST, mix_as_text, mix_of, shaped
 
 
 def _role_and_title(text: str) -> tuple[str, str]:

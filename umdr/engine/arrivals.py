@@ -4,7 +4,7 @@ import numpy as np
 
 from umdr.engine.simulation import Simulation
 from umdr.engine.state import Arrivals
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 # Times are in units of the jobs' mean time.
 FEATURES = (

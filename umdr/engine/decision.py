@@ -11,7 +11,7 @@ from umdr.engine.horizon import Horizon
 from umdr.engine.rules.programs import RuleProgram
 from umdr.engine.simulation import Simulation
 from umdr.expressions.interpreter import WORST
-from umdr.support.arguments import Flags, Floats, Ints
+from umdr.support import Flags, Floats, Ints
 
 Choice = tuple[int, int] | None
 Values = tuple[Floats, Floats]  # The job values and the machine values, as jobs × machines. The lowest wins.

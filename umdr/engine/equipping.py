@@ -7,9 +7,9 @@ import numpy as np
 from umdr.engine.forking import offsets
 from umdr.engine.state import Job, Link, Machine, Shops
 from umdr.engine.timing import Constraints, Station, Window
-from umdr.jit.records import Records
-from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats, Ints
+from umdr.jit import Records
+from umdr.problem import Instance
+from umdr.support import Floats, Ints
 
 PLAIN_SIZES = {"setups": 1, "windows": 1, "neighbours": 0, "link": 0}
 

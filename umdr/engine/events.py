@@ -9,9 +9,9 @@ from umdr.engine.machines import occupy, refresh
 from umdr.engine.scoring import add_job
 from umdr.engine.state import Shop, Shops, constraints_of, free_at, job_of, machine_of, slot_of, time_on
 from umdr.engine.timing import NO_STOPS, start_and_end
-from umdr.jit.decorators import inline, item
+from umdr.jit import inline, item
 from umdr.jit.vectors import LANES, bits, load, shift_up, splat, trailing_zeros
-from umdr.problem.constraints.features import DOWNTIME, PRECEDENCE, UNCERTAINTY
+from umdr.problem import DOWNTIME, PRECEDENCE, UNCERTAINTY
 
 # Among many machines one is always broken, so a policy that waits for all of them would wait for ever.
 MOST_STALLS = 10_000

@@ -6,10 +6,9 @@ from umdr.engine.events import waiting_job
 from umdr.engine.links import link_of, neighbour
 from umdr.engine.scoring import SETUP, add_job, least_cost, weighted
 from umdr.engine.state import Shop, Shops, free_at, job_of, machine_of, slot_of, time_on
-from umdr.jit.decorators import inline, kernel
-from umdr.problem.constraints.features import PRECEDENCE, UNCERTAINTY
-from umdr.problem.criteria import PAST, shaped
-from umdr.support.arguments import Floats, Ints
+from umdr.jit import inline, kernel
+from umdr.problem import PAST, PRECEDENCE, UNCERTAINTY, shaped
+from umdr.support import Floats, Ints
 
 
 @inline

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from umdr.engine.state import Shop, Shops
 from umdr.engine.timing import Constraints
-from umdr.jit.decorators import kernel
-from umdr.jit.records import Bytes, Records, as_bytes, clone, taken
+from umdr.jit import Bytes, Records, as_bytes, clone, kernel, taken
 from umdr.jit.vectors import LANES, copy_items
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 Which = Sequence[int] | Ints  # Some shops, by their position. One may be named many times.
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from umdr.problem.instance import MAX_JOBS
-from umdr.support.arguments import number, one_of, whole_number
+from umdr.problem import MAX_JOBS
+from umdr.support import number, one_of, whole_number
 
 
 @dataclass(frozen=True)

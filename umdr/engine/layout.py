@@ -16,11 +16,9 @@ from umdr.engine.horizon import ONLINE, Horizon
 from umdr.engine.simulation import Simulation
 from umdr.engine.terminals.declaring import TERMINALS, Unit
 from umdr.engine.terminals.loading import language_for
-from umdr.expressions.compiling import Program, Section
-from umdr.expressions.parsing import parse
-from umdr.problem.constraints.features import DOWNTIME, UNCERTAINTY, described
-from umdr.problem.instance import Instance
-from umdr.support.arguments import whole_number
+from umdr.expressions import Program, Section, parse
+from umdr.problem import DOWNTIME, UNCERTAINTY, Instance, described
+from umdr.support import whole_number
 
 MAX_OBSERVATION = 20_000_000
 Array = TypeVar("Array", bound=np.ndarray)

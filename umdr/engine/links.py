@@ -3,7 +3,7 @@
 from math import inf
 
 from umdr.engine.state import Link, Shop, Shops, job_of
-from umdr.jit.decorators import inline, item, routine
+from umdr.jit import inline, item, routine
 
 # `missing` of a job whose predecessors all have a known end, which the clock has not reached.
 _PENDING = -1

@@ -10,12 +10,10 @@ from umdr.engine.events import carry_out, look_around, waiting_job
 from umdr.engine.packing import install, pack
 from umdr.engine.simulation import Simulation
 from umdr.engine.state import Arrivals, Link, Shops, job_of, machine_of, slot_of
-from umdr.expressions.arithmetic import far_beyond
-from umdr.jit.decorators import kernel
-from umdr.jit.records import Records
-from umdr.problem.constraints.features import PRECEDENCE, UNCERTAINTY
-from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats
+from umdr.expressions import far_beyond
+from umdr.jit import Records, kernel
+from umdr.problem import PRECEDENCE, UNCERTAINTY, Instance
+from umdr.support import Floats
 
 Names = Iterable[Hashable]
 

@@ -16,13 +16,11 @@ from umdr.engine.simulation import Simulation
 from umdr.engine.state import Shops
 from umdr.engine.terminals.block import Room, add_rows, block_in, make_room, padded
 from umdr.engine.terminals.loading import LANGUAGE, STATIC_TERMINALS, evaluate
-from umdr.expressions.compiling import Program
+from umdr.expressions import Program, parse
 from umdr.expressions.interpreter import result_of, value_of
-from umdr.expressions.parsing import parse
-from umdr.jit.decorators import kernel
-from umdr.jit.records import clone
+from umdr.jit import clone, kernel
 from umdr.jit.vectors import Index
-from umdr.support.arguments import Flags, Floats, Ints, frozen
+from umdr.support import Flags, Floats, Ints, frozen
 
 
 class MachineDecision(Decision):

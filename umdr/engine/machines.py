@@ -11,9 +11,9 @@ from umdr.engine import timing
 from umdr.engine.scoring import SETUP
 from umdr.engine.state import Machine, Shop, Shops, constraints_of, job_of, machine_of, time_on
 from umdr.engine.timing import ALL_STOPS, KNOWN_STOPS, start_and_end
-from umdr.jit.decorators import inline, item, routine
+from umdr.jit import inline, item, routine
+from umdr.problem import UNCERTAINTY
 from umdr.problem.chance import time_factor
-from umdr.problem.constraints.features import UNCERTAINTY
 
 # A job that has outlasted its estimate is expected to need this share of it again.
 OVERRUN = 0.1

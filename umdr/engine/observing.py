@@ -14,11 +14,10 @@ from umdr.engine.simulation import Simulation
 from umdr.engine.state import ByCriterion, Shop, Shops, job_of, time_on
 from umdr.engine.terminals.block import BLOCK_PAIRS, Room, add_rows, block_in, make_room, padded
 from umdr.engine.terminals.loading import evaluate
-from umdr.expressions.compiling import Instruction, Program
+from umdr.expressions import Instruction, Program
 from umdr.expressions.interpreter import cell, register_size, result_of
-from umdr.jit.decorators import bound, inline, item, kernel
-from umdr.jit.records import Record, Records
-from umdr.support.arguments import Flags, Floats
+from umdr.jit import Record, Records, bound, inline, item, kernel
+from umdr.support import Flags, Floats
 
 Observations = NDArray[np.float32]
 

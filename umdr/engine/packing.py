@@ -11,12 +11,10 @@ from umdr.engine.scoring import aim
 from umdr.engine.state import Arrivals, Extents, Job, Link, Machine, Shop, Shops, Slot, job_of, slot_of
 from umdr.engine.terminals.undated import due_of, has_due_dates
 from umdr.engine.timing import Constraints
-from umdr.jit.decorators import inline, kernel
-from umdr.jit.records import Records
+from umdr.jit import Records, inline, kernel
 from umdr.jit.vectors import LANES, Index
-from umdr.problem.constraints.features import described
-from umdr.problem.instance import MAX_JOBS, Instance
-from umdr.support.arguments import Floats, Ints, one_of, whole_number
+from umdr.problem import MAX_JOBS, Instance, described
+from umdr.support import Floats, Ints, one_of, whole_number
 
 TIMINGS = ("real", "thesis")
 TableSizes = Mapping[int, Mapping[str, int]]  # By the shop's position and the table's name.

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr.engine.state import Job, Score, Shop, Shops, job_of, machine_of
-from umdr.jit.decorators import inline, item, kernel
-from umdr.jit.records import Record
+from umdr.jit import Record, inline, item, kernel
 from umdr.jit.vectors import float_at
-from umdr.problem.criteria import BEFORE, CRITERIA, POSITION, excess, shaped, spread
-from umdr.support.arguments import Floats, Ints
+from umdr.problem import BEFORE, CRITERIA, POSITION, excess, shaped, spread
+from umdr.support import Floats, Ints
 
 inline(excess)
 inline(shaped)

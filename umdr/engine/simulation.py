@@ -13,12 +13,9 @@ from umdr.engine.rules import lockstep
 from umdr.engine.rules.programs import RuleProgram
 from umdr.engine.scoring import MUT, aim, score_all
 from umdr.engine.state import Arrivals, Shops
-from umdr.jit.records import Records, clone, taken
-from umdr.problem.constraints.features import UNCERTAINTY
-from umdr.problem.criteria import CRITERIA, without_due_dates
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Floats, Ints
+from umdr.jit import Records, clone, taken
+from umdr.problem import CRITERIA, UNCERTAINTY, Instance, Schedule, without_due_dates
+from umdr.support import Floats, Ints
 
 
 class Choices(NamedTuple):

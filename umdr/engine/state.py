@@ -9,11 +9,10 @@ from typing import Annotated, NamedTuple
 from numpy.typing import NDArray
 
 from umdr.engine.timing import Constraints, Station
-from umdr.jit.decorators import inline, item
-from umdr.jit.records import Record, Records
+from umdr.jit import Record, Records, inline, item
 from umdr.jit.vectors import Index, onward
-from umdr.problem.criteria import CRITERIA
-from umdr.support.arguments import Floats
+from umdr.problem import CRITERIA
+from umdr.support import Floats
 
 ByCriterion = Annotated[Floats, len(CRITERIA)]
 

@@ -3,8 +3,8 @@
 from umdr.engine.events import advance, carry_out_row, hide_distant, look_ahead, waiting_job
 from umdr.engine.scoring import give_up_if_beaten
 from umdr.engine.state import Shops, slot_of
-from umdr.jit.decorators import kernel
-from umdr.support.arguments import Ints
+from umdr.jit import kernel
+from umdr.support import Ints
 
 KEEP = -2  # In place of a row: make no choice.
 

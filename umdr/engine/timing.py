@@ -6,11 +6,10 @@ from typing import NamedTuple
 from numpy.typing import NDArray
 
 from umdr.engine.randomness import chance
-from umdr.jit.decorators import inline, item
-from umdr.jit.records import Record, Records
+from umdr.jit import Record, Records, inline, item
 from umdr.jit.vectors import Index
-from umdr.problem.criteria import ROUNDING
-from umdr.support.arguments import Floats
+from umdr.problem import ROUNDING
+from umdr.support import Floats
 
 # What interrupts work: nothing, the windows of downtime, or those and the breakdowns that no policy knows.
 NO_STOPS, KNOWN_STOPS, ALL_STOPS = range(3)

@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium.error import InvalidAction
 from gymnasium.utils import RecordConstructorArgs
 
-from umdr.engine.observing import Observations
+from umdr.engine import Observations
 from umdr.envs.settings import Info
 from umdr.policies.catalogue import PolicyLike, checked_policies
-from umdr.support.arguments import Flags
+from umdr.support import Flags
 
 
 class PolicyChoice(gymnasium.ActionWrapper[Observations, SupportsIndex, SupportsIndex], RecordConstructorArgs):

@@ -8,16 +8,12 @@ from typing import Unpack, cast
 
 import numpy as np
 
-from umdr.engine.horizon import horizon_of
-from umdr.engine.layout import Layout
-from umdr.engine.simulation import Simulation
+from umdr.engine import Layout, Simulation, horizon_of
 from umdr.files.documents import PathLike
 from umdr.files.reading import read, read_all
-from umdr.problem.constraints.features import UNCERTAINTY
-from umdr.problem.criteria import Objective, mix_of
+from umdr.problem import UNCERTAINTY, Instance, Objective, as_instances, features_in, mix_of
 from umdr.problem.generators.thesis_mix import Recipe, RecipeOptions
-from umdr.problem.instance import Instance, as_instances, features_in
-from umdr.support.arguments import Ints, one_of, whole_number
+from umdr.support import Ints, one_of, whole_number
 
 Instances = Instance | Iterable[Instance] | PathLike | None
 Info = dict[str, object]

@@ -9,14 +9,13 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.error import InvalidAction, ResetNeeded
 
-from umdr.engine.decision import Memory
-from umdr.engine.observing import Observations
+from umdr.engine import Memory, Observations
 from umdr.policies.base import Policy
 from umdr.policies.rl.asking import Memories, memory_in
 from umdr.policies.rl.effects import active_layers_of, effect_of
 from umdr.policies.rl.marks import AnyLayout, behind, spaces_of
 from umdr.policies.rl.replica import Replica
-from umdr.support.arguments import Flags, one_of
+from umdr.support import Flags, one_of
 
 
 class _NotedSpace:

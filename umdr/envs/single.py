@@ -8,18 +8,13 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from umdr import plots
-from umdr.engine.layout import Layout
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.observing import OBSERVE_ONLY, Observations, Observer
-from umdr.engine.simulation import Simulation
+from umdr.engine import OBSERVE_ONLY, Layout, MachineDecision, Observations, Observer, Simulation
 from umdr.envs.settings import Info, Instances, Options, Settings
 from umdr.envs.shop_env import ShopEnv
 from umdr.plots.bars import Bars
 from umdr.policies.base import Policy
 from umdr.policies.rl.asking import memory_in, position_by
-from umdr.problem.criteria import Objective
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
+from umdr.problem import Instance, Objective, Schedule
 
 _INT8 = np.dtype(np.int8)  # Quicker than the type, which NumPy would look up at each step.
 

@@ -8,12 +8,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from umdr.engine.observing import OBSERVE_ONLY, Observations, Observer
-from umdr.engine.simulation import Simulation
+from umdr.engine import OBSERVE_ONLY, Observations, Observer, Simulation
 from umdr.envs.settings import Info, Instances, Options, Settings
 from umdr.policies.rl.marks import spaces_of
-from umdr.problem.criteria import Objective
-from umdr.support.arguments import Flags, Floats, Ints, whole_number
+from umdr.problem import Objective
+from umdr.support import Flags, Floats, Ints, whole_number
 
 # Episodes are prepared about this many job-machine pairs at a time, which spreads Python's cost and fits the cache.
 _PAIRS_IN_STOCK = 25_000

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from umdr.expressions.language import ADD, CONSTANT, FUNCTIONS, LOAD, RANK, WIDEN, Expression, Language, Load, Token
-from umdr.jit.records import Int32, Record, Records
+from umdr.jit import Int32, Record, Records
 
 WIDE_OUT, WIDE_A, WIDE_B = 1, 2, 4
 _Node = tuple[float, ...]  # An operation, and its operands' nodes or its own numbers.

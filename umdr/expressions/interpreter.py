@@ -10,9 +10,9 @@ import numpy as np
 
 from umdr.expressions import language as op
 from umdr.expressions.compiling import WIDE_A, WIDE_B, WIDE_OUT, Instruction, Program
-from umdr.jit.decorators import inline, item, routine
+from umdr.jit import inline, item, routine
 from umdr.jit.vectors import LANES, Vector, absolute, exp, load, log, splat, sqrt, store, where
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 # What NaN and both infinities count as when values compete. Only "may not run" is worse.
 WORST = 1.7e308

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from umdr.expressions.language import FUNCTIONS, MAX_NESTING, MAX_NODES, Expression, Token
-from umdr.support.arguments import unknown
+from umdr.support import unknown
 
 _MAX_CHARACTERS = 40 * MAX_NODES
 _WORD = re.compile(r"(?P<number>(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)|(?P<name>[A-Za-z_]\w*)|\S", re.ASCII)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from umdr.files.migrating import Fields, from_version_1
-from umdr.support.atomic import PathLike, replacing
+from umdr.support import PathLike, replacing
 
 VERSION = 2
 MAX_FILE_BYTES = 200_000_000

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import numpy as np
 
-from umdr.problem.instance import Instance
-from umdr.support.arguments import float_array
+from umdr.problem import Instance
+from umdr.support import float_array
 
 _MAY_BE_INFINITE = ("processing", "due", "mtbf")
 

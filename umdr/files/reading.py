@@ -12,11 +12,8 @@ from umdr.files.formats import benchmarks, ecf
 from umdr.files.sheets import spreadsheets
 from umdr.files.sheets.delimited import json_sheet
 from umdr.files.tables import workbook
-from umdr.problem.case import Case, Cases
-from umdr.problem.instance import Instance, as_instances
-from umdr.problem.source import Source
-from umdr.support.arguments import one_of
-from umdr.support.registry import LOADERS
+from umdr.problem import Case, Cases, Instance, Source, as_instances
+from umdr.support import LOADERS, one_of
 
 _BENCHMARKS = {
     "vallada-ruiz": benchmarks.read_vallada_ruiz,

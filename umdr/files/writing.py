@@ -13,9 +13,8 @@ from umdr.files.documents import save_document
 from umdr.files.reading import read
 from umdr.files.sheets.cells import Cell
 from umdr.files.tables import tabulating
-from umdr.problem.instance import Instance, as_instances
-from umdr.problem.schedule import Schedule
-from umdr.support.atomic import PathLike, replacing
+from umdr.problem import Instance, Schedule, as_instances
+from umdr.support import PathLike, replacing
 
 TABLES, PICTURES = (".csv", ".tsv", ".xlsx", ".json"), (".html", ".png", ".svg", ".pdf")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767

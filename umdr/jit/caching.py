@@ -12,7 +12,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
-from umdr.support.atomic import replacing
+from umdr.support import replacing
 
 _PACKAGE = Path(__file__).parents[1]
 # Whatever kernels may call or read constants from, beside their own folder.

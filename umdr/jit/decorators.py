@@ -17,7 +17,7 @@ from numba.core.typed_passes import NativeLowering
 from numba.extending import register_jitable
 
 from umdr.jit.caching import KernelCache, tell_once
-from umdr.support.clock import paused
+from umdr.support import paused
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T", covariant=True)

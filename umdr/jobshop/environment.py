@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr import plots
-from umdr.engine.observing import Observations
+from umdr.engine import Observations
 from umdr.envs.settings import Info
 from umdr.envs.shop_env import ShopEnv
 from umdr.files.documents import PathLike
@@ -18,8 +18,8 @@ from umdr.jobshop.queue_layout import QueueLayout
 from umdr.jobshop.sequencing import NO_DECISION, compiled, means, proceed, registers_for, tabulate
 from umdr.jobshop.shop import CRITERIA, JobShop, weights_of
 from umdr.policies.base import Policy
-from umdr.problem.criteria import Objective
-from umdr.support.arguments import whole_number
+from umdr.problem import Objective
+from umdr.support import whole_number
 
 # In mean operation times.
 FEATURES = {"present": "1", "OPS": "OPS / 4", "W": "W / 4", "BATCH": "BATCH / 4"}

@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.engine.forking import offsets
-from umdr.jit.records import Record, Records, clone
+from umdr.engine import offsets
+from umdr.jit import Record, Records, clone
 from umdr.jit.vectors import LANES, Index
 from umdr.jobshop.shop import CRITERIA, JobShop
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 
 class Run(Record):

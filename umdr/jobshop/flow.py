@@ -5,9 +5,9 @@ from math import inf
 import numpy as np
 
 from umdr.engine.randomness import chance
-from umdr.jit.decorators import inline, item
+from umdr.jit import inline, item
 from umdr.jobshop.floor import Floor, GroupState, Lot, Run
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 
 @inline

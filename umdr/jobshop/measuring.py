@@ -4,10 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from umdr.engine.decision import Memory
-from umdr.expressions.compiling import Program
-from umdr.expressions.formulas import weighted_sum
-from umdr.expressions.language import Expression
+from umdr.engine import Memory
+from umdr.expressions import Expression, Program, weighted_sum
 from umdr.jobshop.floor import Floor, make_floor
 from umdr.jobshop.queue_decision import QueueDecision
 from umdr.jobshop.queue_terminals import LANGUAGE, expression_of
@@ -21,9 +19,8 @@ from umdr.policies.rules.manual import QUEUE_RULES
 from umdr.policies.rules.rule import Rule
 from umdr.policies.runnable import Adapter, Runnable, name_of, runnable
 from umdr.policies.shop_model import Policies, Runs, ShopModel
-from umdr.problem.criteria import Objective
-from umdr.support.arguments import Floats, one_of, whole_number
-from umdr.support.threads import checkpoint, parallel_map, worker_count
+from umdr.problem import Objective
+from umdr.support import Floats, checkpoint, one_of, parallel_map, whole_number, worker_count
 
 _WORK_PER_CALL = 20_000_000  # Short enough for Ctrl-C to arrive.
 

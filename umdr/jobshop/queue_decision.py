@@ -5,15 +5,13 @@ from numbers import Integral
 
 import numpy as np
 
-from umdr.engine.decision import Choice, Decision, Glimpse, Memory, Values, Viewer, rankable_array
-from umdr.engine.rules.programs import RuleProgram
-from umdr.expressions.language import Expression
-from umdr.expressions.parsing import parse
+from umdr.engine import Choice, Decision, Glimpse, Memory, RuleProgram, Values, Viewer, rankable_array
+from umdr.expressions import Expression, parse
 from umdr.jobshop.floor import Floor
 from umdr.jobshop.queue_layout import QueueLayout
 from umdr.jobshop.queue_terminals import LANGUAGE, expression_of
 from umdr.jobshop.sequencing import compiled, registers_for, tabulate
-from umdr.support.arguments import Flags, Floats
+from umdr.support import Flags, Floats
 
 
 class QueueDecision(Decision):

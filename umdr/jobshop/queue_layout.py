@@ -5,12 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from umdr.engine.horizon import ONLINE
-from umdr.engine.observing import Observations
-from umdr.expressions.language import Expression
-from umdr.expressions.parsing import parse
+from umdr.engine import ONLINE, Observations
+from umdr.expressions import Expression, parse
 from umdr.jobshop.queue_terminals import LANGUAGE
-from umdr.support.arguments import Flags, Floats
+from umdr.support import Flags, Floats
 
 
 @dataclass(frozen=True)

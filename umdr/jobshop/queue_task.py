@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from umdr.expressions.compiling import Program
+from umdr.expressions import Expression, Program, parse
 from umdr.expressions.interpreter import execute, register_size, result_of, value_of
-from umdr.expressions.language import Expression
-from umdr.expressions.parsing import parse
-from umdr.jit.decorators import kernel
+from umdr.jit import kernel
 from umdr.jit.vectors import LANES, copy_items
 from umdr.jobshop.floor import make_floor
 from umdr.jobshop.measuring import measure_shops
@@ -23,7 +21,7 @@ from umdr.search.evolution.rule_task import MOST_JOBS, SITUATIONS, RuleTask
 from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.task import Characteriser
 from umdr.search.gp.trees import Genome, Primitives
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 _FUNCTIONS = ("+", "-", "*", "/", "max", "ifte")
 _FOR_FLOW = ("2 * PT + WINQ + NPT", "PT + WINQ", "PT", "PT * (PT + WINQ + NPT)")

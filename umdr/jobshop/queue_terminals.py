@@ -4,16 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from umdr.expressions.compiling import Instruction, Program
-from umdr.expressions.formulas import Formulas
+from umdr.expressions import ARITY, Expression, Formulas, Instruction, Language, Load, Program, parse
 from umdr.expressions.interpreter import execute, register_size
-from umdr.expressions.language import ARITY, Expression, Language, Load
-from umdr.expressions.parsing import parse
-from umdr.jit.decorators import inline, item
+from umdr.jit import inline, item
 from umdr.jit.vectors import LANES, gather, indices, splat, store
 from umdr.jobshop.floor import Floor, Lot, Run
 from umdr.jobshop.flow import setup_for, waiting_lot
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 _FIELD, _SINCE, _UNTIL, _WINQ, _TWINQ, _SETUP, _BATCH, _SBAR, _PBAR = range(9)
 _LOADS = {

@@ -6,15 +6,14 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.expressions.compiling import Program, Section
+from umdr.expressions import Expression, Program, Section
 from umdr.expressions.interpreter import rankable, ranked, register_size, result_of, value_of
-from umdr.expressions.language import Expression
-from umdr.jit.decorators import inline, item, kernel
+from umdr.jit import inline, item, kernel
 from umdr.jit.vectors import LANES, bits, load, splat, trailing_zeros
 from umdr.jobshop.floor import Floor, Run
 from umdr.jobshop.flow import add_costs, advance, carry_out, is_legal, may_wait, waiting_lot
 from umdr.jobshop.queue_terminals import LANGUAGE, evaluate
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 # Instead of a place in the queue: leave the machine idle, or there is no decision.
 IDLE, NO_DECISION = -1, -2

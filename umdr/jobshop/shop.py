@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from umdr.support.arguments import MAX_VALUE, Floats, float_array, number, one_of, positive, whole_number
+from umdr.support import MAX_VALUE, Floats, float_array, number, one_of, positive, whole_number
 
 # Each is a mean over the jobs that count.
 CRITERIA = {"ft": "flow time", "tt": "tardiness", "twt": "weighted tardiness"}

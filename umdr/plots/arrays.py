@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umdr.plots.chart import LATE, ON_TIME
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from umdr.problem.criteria import MISSED, shaped
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Floats, Ints
+from umdr.problem import MISSED, Instance, Schedule, shaped
+from umdr.support import Floats, Ints
 
 _LATEST_SHOWN = 8
 

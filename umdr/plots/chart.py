@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr.plots.bars import Bars
+from umdr.problem import Schedule
 from umdr.problem.calendar import SECONDS, instant, zone_of
-from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

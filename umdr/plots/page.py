@@ -12,10 +12,8 @@ import numpy as np
 
 from umdr.plots import chart
 from umdr.plots.bars import Bars
+from umdr.problem import CRITERIA, Instance, Schedule
 from umdr.problem.calendar import SECONDS, unambiguous
-from umdr.problem.criteria import CRITERIA
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
 
 _WEEK = SECONDS["weeks"]
 _LONGEST = 5000 * _WEEK  # People write the year 9999 for "no due date".

@@ -1,7 +1,6 @@
 """Everything that decides, and how it is saved."""
 
-from umdr.engine.decision import Decision
-from umdr.engine.horizon import Horizon
+from umdr.engine import Decision, Horizon
 from umdr.policies.base import Policy
 from umdr.policies.combined.ensemble import Ensemble
 from umdr.policies.combined.iterative import Iterative

@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 
 import gymnasium
 
-from umdr.engine.decision import Choice, Decision, Values
-from umdr.engine.horizon import ONLINE, Horizon
+from umdr.engine import ONLINE, Choice, Decision, Horizon, Values
 from umdr.files.documents import PathLike
 
 

@@ -3,11 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Hashable
 
-from umdr.engine.decision import Choice, Decision
+from umdr.engine import Choice, Decision
 from umdr.files.documents import PathLike, content_of, document_of, save_document
 from umdr.policies.base import Policy, unsavable
 from umdr.policies.runnable import KINDS, Runnable, as_original, original_of, own_code
-from umdr.support.arguments import one_of
+from umdr.support import one_of
 
 Description = dict[str, object]
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from umdr.support.arguments import Floats, Ints, number, whole_number
+from umdr.support import Floats, Ints, number, whole_number
 
 _DEEPEST = 100
 

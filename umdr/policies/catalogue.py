@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from umdr.expressions.formulas import Formulas
-from umdr.expressions.prefix import parse_rule
+from umdr.expressions import Formulas, parse_rule
 from umdr.files.documents import PathLike, content_of, naming, parse_json, read_bytes
 from umdr.policies.base import Policy
 from umdr.policies.built_in import from_description
@@ -14,8 +13,8 @@ from umdr.policies.pretrained import pretrained, suited_to
 from umdr.policies.rules.manual import RECIPES, ManualRule
 from umdr.policies.rules.rule import Rule
 from umdr.policies.runnable import runnable
-from umdr.problem.instance import Instance
-from umdr.support.arguments import unknown
+from umdr.problem import Instance
+from umdr.support import unknown
 
 PolicyLike = Policy | PathLike
 

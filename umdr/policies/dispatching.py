@@ -5,17 +5,12 @@ from functools import cache, partial
 
 import numpy as np
 
-from umdr.engine.decision import Memory
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.simulation import Simulation
+from umdr.engine import MachineDecision, Memory, Simulation
 from umdr.policies.base import Policy
 from umdr.policies.catalogue import PolicyLike, checked_policies, policy_for
 from umdr.policies.runnable import Runnable, runnable
-from umdr.problem.criteria import Objective, mix_of
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Floats
-from umdr.support.threads import parallel_map
+from umdr.problem import Instance, Objective, Schedule, mix_of
+from umdr.support import Floats, parallel_map
 
 # Under this many jobs in all, starting a thread takes longer than the work.
 _JOBS_WORTH_A_THREAD = 2_000

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from umdr.engine.simulation import Simulation
-from umdr.engine.terminals.loading import LANGUAGE
+from umdr.engine import LANGUAGE, Simulation
 from umdr.policies.catalogue import checked_policies
 from umdr.policies.dispatching import measure
 from umdr.policies.rules.manual import MANUAL_RULES
 from umdr.policies.shop_model import Policies, Runs, ShopModel, model_of
-from umdr.problem.case import Case, Cases
-from umdr.problem.criteria import POSITION, Objective, applicable, mix_of
-from umdr.problem.instance import Instance, as_instances
-from umdr.support.arguments import Floats
-from umdr.support.threads import worker_count
+from umdr.problem import POSITION, Case, Cases, Instance, Objective, applicable, as_instances, mix_of
+from umdr.support import Floats, worker_count
 
 
 def evaluate(

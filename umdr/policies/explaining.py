@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from umdr.engine.decision import Choice, rankable_array
+from umdr.engine import Choice, rankable_array
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.dispatching import decisions
 from umdr.policies.runnable import name_of
-from umdr.problem.constraints.labels import Labels
-from umdr.problem.criteria import Objective
-from umdr.problem.instance import Instance
-from umdr.support.arguments import Flags, Floats, Ints, number
+from umdr.problem import Instance, Labels, Objective
+from umdr.support import Flags, Floats, Ints, number
 
 _MOST_SHOWN = 20
 

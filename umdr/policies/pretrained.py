@@ -5,15 +5,14 @@ from functools import cache
 from math import inf
 from pathlib import Path
 
-from umdr.engine.rules.programs import without_scale
-from umdr.expressions.formulas import Formulas
+from umdr.engine import without_scale
+from umdr.expressions import Formulas
 from umdr.files.documents import load_document
 from umdr.policies.built_in import from_description
 from umdr.policies.rules.manual import ManualRule
 from umdr.policies.rules.rule import Rule
-from umdr.problem.criteria import CRITERIA, without_due_dates
-from umdr.problem.instance import Instance
-from umdr.support.arguments import one_of
+from umdr.problem import CRITERIA, Instance, without_due_dates
+from umdr.support import one_of
 
 TRAINED = ("twt", "nwt", "ft", "cmax")
 

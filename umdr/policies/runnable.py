@@ -8,14 +8,10 @@ from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from umdr.engine.decision import Choice, Decision, Memory, Values
-from umdr.engine.horizon import STATIC, Horizon
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.rules.programs import RuleProgram
-from umdr.engine.simulation import Simulation
+from umdr.engine import STATIC, Choice, Decision, Horizon, MachineDecision, Memory, RuleProgram, Simulation, Values
 from umdr.policies.base import Policy
-from umdr.problem.instance import Instance
-from umdr.support.threads import checkpoint
+from umdr.problem import Instance
+from umdr.support import checkpoint
 
 R = TypeVar("R", bound="Runnable")
 T_co = TypeVar("T_co", covariant=True)

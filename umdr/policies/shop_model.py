@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from umdr.expressions.language import Language
+from umdr.expressions import Language
 from umdr.files.documents import PathLike
 from umdr.policies.base import Policy
-from umdr.problem.case import C, Case
-from umdr.problem.criteria import Objective
-from umdr.support.arguments import Floats
-from umdr.support.registry import LOADERS
+from umdr.problem import C, Case, Objective
+from umdr.support import LOADERS, Floats
 
 Policies = Policy | PathLike | Iterable[Policy | PathLike]
 

@@ -5,7 +5,7 @@ import zoneinfo
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
 
-from umdr.support.arguments import unknown
+from umdr.support import unknown
 
 Moment = date | float  # A date, where the instance has an origin.
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 Real = Any  # A float in kernels, and an array of them in NumPy.
 Whole = int | Ints

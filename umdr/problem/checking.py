@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Flags, Floats, Ints
+from umdr.support import Flags, Floats, Ints
 
 # Of the clock's size. Sums of many times carry more than one rounding error.
 _TOLERANCE = 1e-12

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats, Ints, number, one_of
+from umdr.support import Floats, Ints, number, one_of
 
 Real = TypeVar("Real", float, Floats)
 

@@ -19,7 +19,7 @@ from umdr.problem.constraints.setup_times import LastFamilies, checked_families,
 from umdr.problem.constraints.uncertainty import MAX_NOISE, check_breakdown_count, checked_breakdowns
 from umdr.problem.notes import checked_notes
 from umdr.problem.source import Source
-from umdr.support.arguments import MAX_VALUE, Floats, Ints, float_array, frozen, number
+from umdr.support import MAX_VALUE, Floats, Ints, float_array, frozen, number
 
 MAX_JOBS = 10_000_000
 MAX_MACHINES = 10_000

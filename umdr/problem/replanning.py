@@ -4,7 +4,7 @@ import numpy as np
 
 from umdr.problem.instance import Instance
 from umdr.problem.schedule import Schedule
-from umdr.support.arguments import number
+from umdr.support import number
 
 
 def remainder(schedule: Schedule, clock: float) -> Instance:

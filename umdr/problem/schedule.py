@@ -9,7 +9,7 @@ import numpy as np
 from umdr.problem.chance import REPAIR, UP, spell, time_factor
 from umdr.problem.criteria import CRITERIA, Objective, applicable, divisor_of, mix_of, shaped
 from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats, Ints, float_array, frozen
+from umdr.support import Floats, Ints, float_array, frozen
 
 
 @dataclass(frozen=True, eq=False, repr=False)

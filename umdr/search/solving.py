@@ -6,22 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from umdr.engine.simulation import Simulation
+from umdr.engine import Simulation
 from umdr.policies.catalogue import policy
 from umdr.policies.dispatching import measure
 from umdr.policies.rules.baseline import PROMISING_FIRST, run_rules
-from umdr.problem.criteria import CRITERIA, Objective, divisor_of, mix_of
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
+from umdr.problem import CRITERIA, Instance, Objective, Schedule, divisor_of, mix_of
 from umdr.solver import exact, genetic, local
 from umdr.solver.bounds import lower_bound
 from umdr.solver.incumbent import Incumbent
 from umdr.solver.model import model_of
 from umdr.solver.plans import Plan, plan_from, plan_of, schedule_of
 from umdr.solver.starts import list_plans
-from umdr.support.arguments import one_of, whole_number
-from umdr.support.budget import Budget
-from umdr.support.threads import deadline, worker_count
+from umdr.support import Budget, deadline, one_of, whole_number, worker_count
 
 METHODS = ("anneal", "ga", "ga-float", "exact")
 DEFAULT_SECONDS = {"exact": 10.0, None: 2.0}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import inf
 
-from umdr.jit.decorators import inline, item, kernel, routine
+from umdr.jit import inline, item, kernel, routine
 from umdr.jit.vectors import copy_items
 from umdr.solver.chains import Chain, Ranking, draw_threshold
 from umdr.solver.energy import fit_smooth_maxima, maxima_energy

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from umdr.problem.criteria import MISSED, PAST, excess, shaped
+from umdr.problem import MISSED, PAST, excess, shaped
 from umdr.solver.model import Model
 
 

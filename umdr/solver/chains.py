@@ -5,11 +5,10 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.jit.decorators import inline
-from umdr.jit.records import Record
+from umdr.jit import Record, inline
 from umdr.jit.vectors import leading_zeros
-from umdr.problem.criteria import CRITERIA
-from umdr.support.arguments import Floats
+from umdr.problem import CRITERIA
+from umdr.support import Floats
 
 MOST_MAXIMA = sum(criterion.worst for criterion in CRITERIA.values())
 MAKESPAN = MOST_MAXIMA - 1  # Its index among the maxima, after those of `Model.maxima`.

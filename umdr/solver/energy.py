@@ -6,7 +6,7 @@ that rises steeply near the present maximum, with slopes that add up to the maxi
 
 import numpy as np
 
-from umdr.jit.decorators import inline, item
+from umdr.jit import inline, item
 from umdr.solver.chains import MAKESPAN, Chain
 from umdr.solver.model import Model, cost_in_maximum
 from umdr.solver.plans import Timetable, last_end, maximum_of

@@ -16,13 +16,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.problem.criteria import BEFORE, CRITERIA, MISSED, Criterion, divisor_of
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Floats, Ints
-from umdr.support.budget import Budget
-from umdr.support.extras import require
-from umdr.support.threads import checkpoint
+from umdr.problem import BEFORE, CRITERIA, MISSED, Criterion, Instance, Schedule, divisor_of
+from umdr.support import Budget, Floats, Ints, checkpoint, require
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver, IntVar, LinearExprT, LiteralT

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from umdr.jit.decorators import inline, kernel
+from umdr.jit import inline, kernel
 from umdr.jit.vectors import copy_items
 from umdr.solver.chains import Chain, draw, draw_below
 from umdr.solver.incumbent import Incumbent
 from umdr.solver.model import Model, time_of
 from umdr.solver.plans import Plan, Timetable, make_plan, make_timetable, put_in_order, time_plan
-from umdr.support.arguments import Floats, Ints
-from umdr.support.threads import checkpoint
+from umdr.support import Floats, Ints, checkpoint
 
 POPULATION, MUTATION_RATE = 200, 0.7
 MAX_JOBS = 100_000

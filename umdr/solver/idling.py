@@ -6,10 +6,9 @@ regression. A heap holds the kinks of the cost so far (Garey, Tarjan and Wilfong
 
 from math import inf
 
-from umdr.jit.decorators import inline, item, routine
-from umdr.jit.records import Record, Records
+from umdr.jit import Record, Records, inline, item, routine
 from umdr.solver.model import Model, cost_of, setup_of, time_of
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 
 class Cell(Record):

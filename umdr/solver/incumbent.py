@@ -5,7 +5,7 @@ import threading
 
 from umdr.solver.model import Model
 from umdr.solver.plans import Plan, make_timetable, score_of
-from umdr.support.budget import Budget
+from umdr.support import Budget
 
 _TOLERANCE = 1e-12
 

@@ -8,14 +8,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from umdr.jit.decorators import inline, item
-from umdr.jit.records import Record, Records
+from umdr.jit import Record, Records, inline, item
 from umdr.jit.vectors import copy_items
 from umdr.solver.chains import Chain
 from umdr.solver.energy import end_energy, maxima_energy
 from umdr.solver.idling import Cell, best_times
 from umdr.solver.model import Model, cost_of, run_on, setup_of, time_of
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 MOST_EDITS, _MOST_PIECES = 3, 4
 

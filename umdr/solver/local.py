@@ -16,9 +16,7 @@ from umdr.solver.incumbent import Incumbent
 from umdr.solver.lanes import IDLING, kind_of_lanes, make_lanes
 from umdr.solver.model import NEVER, Model
 from umdr.solver.plans import UP_TO_DUE, Plan, make_timetable, score_of
-from umdr.support.arguments import Floats
-from umdr.support.clock import work_clock
-from umdr.support.threads import checkpoint, parallel_map
+from umdr.support import Floats, checkpoint, parallel_map, work_clock
 
 # Temperatures and widths are in the cost of delaying a usual job by its own length.
 _HOT, _COLD = 0.7, 0.005

@@ -14,11 +14,9 @@ from umdr.engine import timing
 from umdr.engine.simulation import Simulation
 from umdr.engine.state import Job, Link
 from umdr.engine.timing import KNOWN_STOPS, NO_STOPS, Constraints, Station
-from umdr.jit.decorators import inline, item
-from umdr.jit.records import Int32, Record, Records
-from umdr.problem.constraints.features import DOWNTIME, SETUPS
-from umdr.problem.criteria import BEFORE, CRITERIA, MISSED, PAST, POSITION, Term, excess, shaped
-from umdr.support.arguments import Floats
+from umdr.jit import Int32, Record, Records, inline, item
+from umdr.problem import BEFORE, CRITERIA, DOWNTIME, MISSED, PAST, POSITION, SETUPS, Term, excess, shaped
+from umdr.support import Floats
 
 NEVER = 1e30  # In place of an infinite date, whose product with a weight of 0 would be NaN.
 

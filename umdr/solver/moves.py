@@ -2,7 +2,7 @@
 
 from math import inf
 
-from umdr.jit.decorators import inline, item
+from umdr.jit import inline, item
 from umdr.solver.chains import Chain, Ranking, draw, draw_below, draw_machine, draw_offset
 from umdr.solver.lanes import Edit, Lane, Lanes, lane_end
 from umdr.solver.model import JobCost, Model, time_of

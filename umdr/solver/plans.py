@@ -7,13 +7,10 @@ import numpy as np
 
 from umdr.engine.simulation import Simulation
 from umdr.engine.timing import Station, setup_row_after, setup_time
-from umdr.jit.decorators import inline, item, kernel
-from umdr.jit.records import Int16, Int32, Record, Records
-from umdr.problem.criteria import PAST, shaped, spread
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
+from umdr.jit import Int16, Int32, Record, Records, inline, item, kernel
+from umdr.problem import PAST, Instance, Schedule, shaped, spread
 from umdr.solver.model import NEVER, Model, cost_in_maximum, cost_of, latest_start_on, run_on, time_of
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 # How a job is delayed on purpose: not at all; so as to end no earlier than it is due; or as far as the following
 # jobs allow, up to its due date, up to that and the makespan, or without a limit.

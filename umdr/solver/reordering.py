@@ -2,7 +2,7 @@
 
 from math import inf
 
-from umdr.jit.decorators import inline, item, kernel
+from umdr.jit import inline, item, kernel
 from umdr.jit.vectors import copy_items
 from umdr.solver.chains import Chain, Ranking, draw, draw_below, draw_machine, draw_offset, draw_threshold
 from umdr.solver.energy import end_energy, fit_smooth_maxima, maxima_energy

@@ -5,10 +5,10 @@ from math import inf
 
 import numpy as np
 
-from umdr.jit.decorators import kernel
+from umdr.jit import kernel
 from umdr.solver.model import Model, setup_of, time_of
 from umdr.solver.plans import Plan, Timetable, append, available, clear, make_plan, make_timetable, put_in_order
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 
 def list_plans(model: Model) -> Iterator[Plan]:

@@ -11,10 +11,9 @@ from umdr.engine.rules.voting import vote
 from umdr.engine.state import Shops, slot_of
 from umdr.engine.terminals.block import Block, Room, block_in, padded
 from umdr.engine.terminals.loading import evaluate
-from umdr.expressions.compiling import Program
+from umdr.expressions import Program
 from umdr.expressions.interpreter import ranked, register_size, result_of, value_of
-from umdr.jit.decorators import inline, item
-from umdr.jit.records import Records
+from umdr.jit import Records, inline, item
 from umdr.jit.vectors import LANES, Index, bits, splat, store, trailing_zeros
 
 

@@ -12,10 +12,8 @@ from umdr.engine.scoring import give_up_if_beaten
 from umdr.engine.state import Shop, Shops, job_of, slot_of
 from umdr.engine.terminals.block import BLOCK_PAIRS, Room, add_rows, block_in, fits, make_room
 from umdr.engine.terminals.declaring import Reach
-from umdr.jit.decorators import inline, item, kernel
-from umdr.jit.records import Records
-from umdr.support.arguments import Ints
-from umdr.support.threads import checkpoint
+from umdr.jit import Records, inline, item, kernel
+from umdr.support import Ints, checkpoint
 
 # Pairs × instructions in one call: a few hundredths of a second, so that Ctrl-C and time limits get through.
 _WORK_PER_CALL = 40_000_000

@@ -3,12 +3,11 @@
 from math import inf
 
 from umdr.engine.rules.programs import TIME
-from umdr.expressions.compiling import Program
+from umdr.expressions import Program
 from umdr.expressions.interpreter import cell, rankable, register_size, result_of
-from umdr.jit.decorators import inline
-from umdr.jit.records import Record
+from umdr.jit import Record, inline
 from umdr.jit.vectors import Vector, load, splat, where
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 
 class Turn(Record):

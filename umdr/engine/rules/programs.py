@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from umdr.engine.terminals.declaring import TERMINALS, Reach
 from umdr.engine.terminals.loading import language_for, reach_of, rescaled
-from umdr.expressions.compiling import Program, Section
-from umdr.expressions.formulas import Formulas
-from umdr.expressions.language import ARITY, Expression
+from umdr.expressions import ARITY, Expression, Formulas, Program, Section
 
 # The positions of the results of `RuleCode.picking`. In a vote, each voter has the three from `MACHINE_VALUE` on,
 # and the last is its weight.

@@ -4,12 +4,11 @@ from umdr.engine.rules.picking import Turn, pick_machines
 from umdr.engine.rules.programs import JOB_VALUE, MACHINE_VALUE, RESULTS_A_VOTER, WAIT, WEIGHT, RuleCode
 from umdr.engine.state import Shop
 from umdr.engine.terminals.block import Block, width_of
-from umdr.expressions.compiling import Program
+from umdr.expressions import Program
 from umdr.expressions.interpreter import ranked, register_size, result_of, value_of
-from umdr.jit.decorators import inline, item, routine
-from umdr.jit.records import Records
+from umdr.jit import Records, inline, item, routine
 from umdr.jit.vectors import LANES, load, splat, store, where
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 
 @inline

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from umdr.engine.state import Shop
 from umdr.expressions.interpreter import register_size
-from umdr.jit.decorators import inline, item
+from umdr.jit import inline, item
 from umdr.jit.vectors import LANES, Index, map_indices
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 # Blocks take no further decision past this many pairs, so that their registers stay in the fastest cache.
 BLOCK_PAIRS = 512

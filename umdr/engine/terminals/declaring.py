@@ -4,8 +4,7 @@ from collections.abc import Callable
 from enum import Flag, IntEnum
 from typing import NamedTuple, TypeVar
 
-from umdr.jit.decorators import inline
-from umdr.jit.records import Record
+from umdr.jit import Record, inline
 
 F = TypeVar("F", bound=Callable[..., object])
 

@@ -10,8 +10,8 @@ from math import inf
 from umdr.engine.state import Arrivals, Job, Shop, Shops, free_at, job_of, slot_of, time_on
 from umdr.engine.terminals.declaring import Reach, Scope, Terminal, Unit, declare
 from umdr.engine.terminals.undated import due_of, far_time, time_allowed
-from umdr.jit.decorators import inline
-from umdr.problem.criteria import PAST, shaped
+from umdr.jit import inline
+from umdr.problem import PAST, shaped
 
 NONE, TIME, WEIGHT = Unit.NONE, Unit.TIME, Unit.WEIGHT
 

@@ -11,12 +11,9 @@ from umdr.engine.terminals import foresight, online  # noqa: F401  # They declar
 from umdr.engine.terminals.block import Block
 from umdr.engine.terminals.declaring import TERMINALS, Field, Reach, Scope, Terminal, Unit
 from umdr.engine.terminals.stored import load_job_field, load_machine_field, load_shop_field
-from umdr.expressions.compiling import Program, Section
+from umdr.expressions import Expression, Language, Load, Program, Section, Token, parse
 from umdr.expressions.interpreter import cell, execute, register_size
-from umdr.expressions.language import Expression, Language, Load, Token
-from umdr.expressions.parsing import parse
-from umdr.jit.decorators import inline, item, routine
-from umdr.jit.switching import switch
+from umdr.jit import inline, item, routine, switch
 
 Loader = Callable[..., object]
 

@@ -11,8 +11,8 @@ from umdr.engine.terminals.declaring import Field, Reach, Scope, Terminal, Unit,
 from umdr.engine.terminals.stored import load_due_dates, load_times, load_waits
 from umdr.engine.terminals.undated import due_of, has_due_dates, jobs_in_view, time_allowed
 from umdr.engine.timing import KNOWN_STOPS, start_and_end
-from umdr.jit.decorators import inline
-from umdr.problem.constraints.features import DOWNTIME, PRECEDENCE, SETUPS
+from umdr.jit import inline
+from umdr.problem import DOWNTIME, PRECEDENCE, SETUPS
 
 NONE, TIME, WEIGHT = Unit.NONE, Unit.TIME, Unit.WEIGHT
 SHOP, JOB, MACHINE, PAIR = Scope.SHOP, Scope.JOB, Scope.MACHINE, Scope.PAIR

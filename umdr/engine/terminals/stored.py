@@ -11,9 +11,9 @@ from umdr.engine.state import Job, Shop, Shops
 from umdr.engine.terminals.block import Block
 from umdr.engine.terminals.undated import due_of, jobs_in_view, time_allowed
 from umdr.expressions.interpreter import cell
-from umdr.jit.decorators import inline, item, routine
+from umdr.jit import inline, item, routine
 from umdr.jit.vectors import LANES, Vector, bits, four_columns, gather, indices, splat, store, where
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 _CLOCK, _DUE = Shop.word("clock"), Job.word("due")
 

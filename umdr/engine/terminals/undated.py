@@ -7,8 +7,8 @@ on it is due far later than all that has been seen. This needs no future, so a l
 from math import inf
 
 from umdr.engine.state import Arrivals, Job, Shop, Shops, job_of
-from umdr.expressions.arithmetic import far_beyond
-from umdr.jit.decorators import inline
+from umdr.expressions import far_beyond
+from umdr.jit import inline
 
 inline(far_beyond)
 

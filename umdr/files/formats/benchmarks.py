@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from umdr.files.decoding import text_in
-from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats
+from umdr.problem import Instance
+from umdr.support import Floats
 
 ORLIB_COUNT = 125
 # Braun's own size, and the larger ones of the sets that follow his. Each is known by its number of times.

@@ -6,8 +6,8 @@ import numpy as np
 
 from umdr.files.decoding import text_in
 from umdr.files.documents import naming
-from umdr.problem.instance import Instance
-from umdr.support.arguments import Floats
+from umdr.problem import Instance
+from umdr.support import Floats
 
 HEADER_NAME = "fitness.txt"
 _PER_JOB = {

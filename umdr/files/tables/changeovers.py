@@ -9,9 +9,9 @@ from umdr.files.tables.jobs.job_table import Jobs
 from umdr.files.tables.side_tables import machines_of, refuse_untitled_machines
 from umdr.files.tables.values.amounts import Numbers
 from umdr.files.tables.words import titles
+from umdr.problem import MAX_SETUPS
 from umdr.problem.calendar import is_unit, unit_of
-from umdr.problem.constraints.setup_times import MAX_SETUPS
-from umdr.support.arguments import Flags, Floats
+from umdr.support import Flags, Floats
 
 _CROSSED_OUT = ("-", "\u2013", "\u2014", "x", "X")
 

@@ -14,7 +14,7 @@ import numpy as np
 from umdr.files.sheets.cells import Cell, FormulaError, text_of
 from umdr.files.tables.values import spelling
 from umdr.files.tables.words import titles
-from umdr.support.arguments import Flags, Floats
+from umdr.support import Flags, Floats
 
 if TYPE_CHECKING:
     from umdr.files.tables.grid import Table

@@ -7,7 +7,7 @@ from umdr.files.documents import PathLike
 from umdr.files.sheets.cells import Cell
 from umdr.files.tables.words.titles import COLUMN_ROLES
 from umdr.problem.calendar import unit_of, zone_name
-from umdr.support.arguments import one_of, unknown
+from umdr.support import one_of, unknown
 
 _CHOICES = {
     "zeros": ("instant", "forbidden"),

@@ -7,11 +7,9 @@ import numpy as np
 from umdr.files.sheets.cells import Cell
 from umdr.files.tables.values.timeline import may_be_dates
 from umdr.files.tables.words.titles import MACHINE_MARK, NOTE_MARK
+from umdr.problem import PAST, Instance, Schedule, shaped
 from umdr.problem.calendar import unambiguous
-from umdr.problem.criteria import PAST, shaped
-from umdr.problem.instance import Instance
-from umdr.problem.schedule import Schedule
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 Cells = Sequence[Cell | None]  # `None` is an empty cell.
 Columns = dict[str, Cells]

@@ -18,9 +18,8 @@ from umdr.files.tables.jobs.job_table import Jobs
 from umdr.files.tables.options import Options
 from umdr.files.tables.values.timeline import Timeline
 from umdr.files.tables.words import titles
-from umdr.problem.instance import Instance
-from umdr.problem.source import Source
-from umdr.support.arguments import Floats
+from umdr.problem import Instance, Source
+from umdr.support import Floats
 
 _FURTHER_FILES = ("setups", "downtime", "state")
 _MOMENTS = ("jobs", "release"), ("jobs", "due"), ("downtime", "start"), ("downtime", "end"), ("state", "ready")

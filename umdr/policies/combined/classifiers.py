@@ -5,8 +5,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umdr.engine.arrivals import FEATURES
-from umdr.support.arguments import Floats, float_array, one_of
+from umdr.engine import FEATURES
+from umdr.support import Floats, float_array, one_of
 
 
 class Classifier(Protocol):

@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
 from operator import or_
 
-from umdr.engine.horizon import Horizon
+from umdr.engine import Horizon
 from umdr.policies.base import Policy
 from umdr.policies.built_in import BuiltIn, Description, description_of
 from umdr.policies.catalogue import PolicyLike, checked_policies, policy
 from umdr.policies.runnable import Exposed, Runnable, Traits, runnable
-from umdr.problem.instance import Instance
+from umdr.problem import Instance
 
 
 class Composite(BuiltIn):

@@ -4,19 +4,25 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from umdr.engine.decision import Choice, Decision, Values, rankable_array
-from umdr.engine.horizon import Horizon
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.rules.programs import RuleProgram, without_scale
-from umdr.engine.simulation import Choices, Simulation
-from umdr.expressions.formulas import Formulas, weighted_sum
+from umdr.engine import (
+    Choice,
+    Choices,
+    Decision,
+    Horizon,
+    MachineDecision,
+    RuleProgram,
+    Simulation,
+    Values,
+    rankable_array,
+    without_scale,
+)
+from umdr.expressions import Formulas, weighted_sum
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined.composite import Composite
 from umdr.policies.combined.look_ahead import LookAhead
 from umdr.policies.rules.rule import Rule
 from umdr.policies.runnable import Adapter, Runnable, name_of, runnable
-from umdr.support.arguments import Floats, Ints, number, one_of
-from umdr.support.threads import checkpoint
+from umdr.support import Floats, Ints, checkpoint, number, one_of
 
 COMBINATIONS = ("sum", "vote", "collaboration")
 

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from umdr.engine.decision import Choice, Decision, Values
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.simulation import Simulation
+from umdr.engine import Choice, Decision, MachineDecision, Simulation, Values
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined.composite import Wrapper
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 
 class Iterative(Wrapper, kind="iterative"):

@@ -1,13 +1,11 @@
 """Look-ahead: jobs compete before their release."""
 
-from umdr.engine.decision import Choice, Decision, Values
-from umdr.engine.horizon import Horizon
-from umdr.engine.simulation import Simulation
+from umdr.engine import Choice, Decision, Horizon, Simulation, Values
 from umdr.policies.catalogue import NAMED, PolicyLike
 from umdr.policies.combined.composite import Wrapper
 from umdr.policies.rules.rule import Rule
 from umdr.policies.runnable import Runnable
-from umdr.support.arguments import positive
+from umdr.support import positive
 
 
 class LookAhead(Wrapper, kind="lookahead"):

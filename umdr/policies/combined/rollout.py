@@ -2,15 +2,11 @@
 
 import numpy as np
 
-from umdr.engine.decision import Choice, Decision, Values
-from umdr.engine.horizon import Horizon
-from umdr.engine.simulation import Choices, Simulation
+from umdr.engine import Choice, Choices, Decision, Horizon, Simulation, Values
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined.composite import Wrapper
-from umdr.problem.constraints.features import UNCERTAINTY
-from umdr.problem.criteria import ROUNDING
-from umdr.support.arguments import Floats, Ints
-from umdr.support.threads import checkpoint, parallel_map, worker_count
+from umdr.problem import ROUNDING, UNCERTAINTY
+from umdr.support import Floats, Ints, checkpoint, parallel_map, worker_count
 
 _JOBS_IN_A_BATCH = 30_000  # Of forks, which then stay in the cache.
 _CLEARLY_BETTER = 1 - 10 * ROUNDING

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from umdr import plots
-from umdr.engine.arrivals import FEATURES, Stretches
-from umdr.engine.decision import Choice, Decision, Values
-from umdr.engine.simulation import Simulation
+from umdr.engine import FEATURES, Choice, Decision, Simulation, Stretches, Values
 from umdr.policies.built_in import Description
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined import classifiers
@@ -16,8 +14,8 @@ from umdr.policies.combined.classifiers import Classifier
 from umdr.policies.combined.composite import Composite
 from umdr.policies.dispatching import decisions
 from umdr.policies.runnable import Runnable
-from umdr.problem.instance import Instance
-from umdr.support.arguments import one_of, whole_number
+from umdr.problem import Instance
+from umdr.support import one_of, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

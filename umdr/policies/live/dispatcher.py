@@ -8,19 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umdr.engine.decision import Memory
-from umdr.engine.live_shop import LiveShop
-from umdr.engine.machine_decision import MachineDecision
-from umdr.expressions.arithmetic import far_beyond
+from umdr.engine import LiveShop, MachineDecision, Memory
+from umdr.expressions import far_beyond
 from umdr.policies import catalogue
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.live.blocking import Blocking
 from umdr.policies.live.finished import FinishedJobs
 from umdr.policies.runnable import runnable
-from umdr.problem.constraints.labels import Labels
-from umdr.problem.criteria import Objective, mix_of
-from umdr.problem.instance import MAX_MACHINES, Instance
-from umdr.support.arguments import MAX_VALUE, Floats, float_array, number, whole_number
+from umdr.problem import MAX_MACHINES, Instance, Labels, Objective, mix_of
+from umdr.support import MAX_VALUE, Floats, float_array, number, whole_number
 
 Times = Sequence[float] | Mapping[int, float] | Mapping[str, float]
 

@@ -7,12 +7,18 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from umdr.engine.decision import Choice, Decision, Glimpse, Memory
-from umdr.engine.horizon import Horizon, horizon_of
-from umdr.engine.layout import Layout
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.observing import Observer
-from umdr.engine.simulation import Simulation
+from umdr.engine import (
+    Choice,
+    Decision,
+    Glimpse,
+    Horizon,
+    Layout,
+    MachineDecision,
+    Memory,
+    Observer,
+    Simulation,
+    horizon_of,
+)
 from umdr.policies.base import Policy
 from umdr.policies.rl.asking import position_by
 from umdr.policies.rl.episodes import Actor, Episode, Episodes, Model
@@ -20,9 +26,8 @@ from umdr.policies.rl.interface import Interface
 from umdr.policies.rl.replica import action_wrappers_of
 from umdr.policies.rl.vector_wrappers import Vectorised
 from umdr.policies.runnable import Runnable, runnable
-from umdr.problem.instance import Instance
-from umdr.support.arguments import Ints
-from umdr.support.threads import checkpoint
+from umdr.problem import Instance
+from umdr.support import Ints, checkpoint
 
 _VALUES_IN_A_BATCH = 2_000_000
 _MISSED_DECISIONS = (

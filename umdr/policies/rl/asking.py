@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from umdr.engine.decision import Decision, Memory, Viewer
-from umdr.engine.horizon import Horizon
+from umdr.engine import Decision, Horizon, Memory, Viewer
 from umdr.policies.base import Policy
 from umdr.policies.runnable import runnable
-from umdr.problem.instance import Instance
+from umdr.problem import Instance
 
 Memories = dict[object, Memory]
 View = Callable[[Viewer, Memory], Decision]  # The present decision, as a policy with this memory sees it.

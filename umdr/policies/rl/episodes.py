@@ -8,11 +8,11 @@ from typing import Protocol
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from umdr.engine.decision import Glimpse, Memory
+from umdr.engine import Glimpse, Memory
 from umdr.policies.base import Policy
 from umdr.policies.rl.interface import Interface
 from umdr.policies.rl.replica import Seen
-from umdr.support.arguments import Flags, Ints
+from umdr.support import Flags, Ints
 
 AskIn = Callable[[int, Policy, Memory], int]  # Like `Ask`, in the episode with this number.
 

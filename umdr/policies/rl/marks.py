@@ -7,8 +7,7 @@ from typing import Protocol
 import numpy as np
 from gymnasium import Space, spaces
 
-from umdr.engine.horizon import Horizon
-from umdr.engine.observing import Observations
+from umdr.engine import Horizon, Observations
 
 
 class AnyLayout(Protocol):

@@ -15,14 +15,13 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector.utils import concatenate, create_empty_array
 from gymnasium.wrappers import FrameStackObservation, NormalizeObservation
 
-from umdr.engine.decision import Memory
-from umdr.engine.observing import Observations
+from umdr.engine import Memory, Observations
 from umdr.policies.base import Policy
 from umdr.policies.built_in import BuiltIn
 from umdr.policies.rl.asking import Memories, memory_in
 from umdr.policies.rl.effects import Effect, active_layers_of, effect_of, layers_of
 from umdr.policies.rl.marks import AnyLayout, spaces_of
-from umdr.support.arguments import Flags
+from umdr.support import Flags
 
 Seen = Any  # An observation or an action in a wrapper's own space, which may be of any type.
 Ask = Callable[[Policy, Memory], int]  # A policy's action at this decision, given its memory.

@@ -8,10 +8,10 @@ import numpy as np
 from gymnasium import Space
 from gymnasium.vector import VectorEnv, VectorWrapper
 
-from umdr.engine.decision import Memory
+from umdr.engine import Memory
 from umdr.policies.rl.effects import HARMLESS, defining, library_name
 from umdr.policies.rl.replica import Seen
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 T = TypeVar("T")
 

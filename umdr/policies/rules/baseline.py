@@ -5,14 +5,12 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from umdr.engine.simulation import Simulation
+from umdr.engine import Simulation
 from umdr.policies import catalogue
 from umdr.policies.rules.manual import MANUAL_RULES
 from umdr.policies.runnable import runnable
-from umdr.problem.criteria import Objective, mix_of
-from umdr.problem.instance import Instance
-from umdr.support.clock import work_clock
-from umdr.support.threads import OutOfTime, deadline
+from umdr.problem import Instance, Objective, mix_of
+from umdr.support import OutOfTime, deadline, work_clock
 
 # These go first, so that the others can be cut short.
 _USUAL_WINNERS = ("atc", "min-min", "atcs", "sufferage", "covert", "edd", "mct", "wspt")

@@ -4,11 +4,8 @@ import inspect
 import re
 import textwrap
 
-from umdr.engine.terminals.declaring import TERMINALS, Scope
-from umdr.engine.terminals.loading import LANGUAGE
-from umdr.expressions import arithmetic
-from umdr.expressions.formulas import Formulas
-from umdr.expressions.language import FUNCTIONS, Load, Token, fold
+from umdr.engine import LANGUAGE, TERMINALS, Scope
+from umdr.expressions import FUNCTIONS, Formulas, Load, Token, arithmetic, fold
 
 _NAMES = {"/": "divide", "min": "smaller", "max": "larger"}
 _DUE_DATES = """

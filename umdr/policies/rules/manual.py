@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from umdr.policies.built_in import Description
 from umdr.policies.rules.rule import Rule
-from umdr.support.arguments import number, one_of, positive, unknown
+from umdr.support import number, one_of, positive, unknown
 
 
 class _Recipe(NamedTuple):

@@ -3,8 +3,7 @@
 import difflib
 import re
 
-from umdr.expressions.language import FUNCTIONS, Expression, Language
-from umdr.expressions.parsing import UnknownName, parse
+from umdr.expressions import FUNCTIONS, Expression, Language, UnknownName, parse
 from umdr.policies.shop_model import shop_models
 
 _MOST_COMPARED = 20

@@ -3,19 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from umdr.engine.decision import Choice, Decision, Values
-from umdr.engine.rules.programs import RuleProgram
-from umdr.engine.terminals.loading import LANGUAGE, STATIC_TERMINALS
-from umdr.expressions.formulas import Formulas
-from umdr.expressions.language import Expression
-from umdr.expressions.printing import infix
-from umdr.expressions.simplifying import simplify
+from umdr.engine import LANGUAGE, STATIC_TERMINALS, Choice, Decision, RuleProgram, Values
+from umdr.expressions import Expression, Formulas, infix, simplify
 from umdr.policies.built_in import BuiltIn, Description
 from umdr.policies.rules.exporting import source_of
 from umdr.policies.rules.parsing_either import language_of, parse_for_either
 from umdr.policies.runnable import Exposed, Traits
-from umdr.problem.instance import Instance
-from umdr.support.arguments import positive, whole_number
+from umdr.problem import Instance
+from umdr.support import positive, whole_number
 
 
 class Rule(BuiltIn, kind="rule"):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from umdr.problem.constraints.labels import ByKey, Labels, Row, rows_of
-from umdr.support.arguments import MAX_VALUE, Floats, float_array, frozen
+from umdr.support import MAX_VALUE, Floats, float_array, frozen
 
 Downtime = Sequence[Row] | Floats | Sequence[Sequence[Row]] | ByKey[Sequence[Row]]
 

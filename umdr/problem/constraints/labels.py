@@ -8,7 +8,7 @@ from typing import TypeGuard, TypeVar, cast
 
 import numpy as np
 
-from umdr.support.arguments import MAX_VALUE, Flags, Floats, Ints, float_array, frozen
+from umdr.support import MAX_VALUE, Flags, Floats, Ints, float_array, frozen
 
 T = TypeVar("T")
 Key = int | str  # An index or a name.

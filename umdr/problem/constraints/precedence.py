@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from umdr.problem.constraints.labels import ByKey, Key, Labels, Row, rows_of
-from umdr.support.arguments import Ints, frozen
+from umdr.support import Ints, frozen
 
 Precedence = Sequence[Sequence[Key]] | Ints | ByKey[Key | Sequence[Key]]
 

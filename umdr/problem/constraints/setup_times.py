@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from umdr.problem.constraints.labels import ByKey, Key, Labels, in_range
-from umdr.support.arguments import MAX_VALUE, Floats, Ints, float_array, frozen
+from umdr.support import MAX_VALUE, Floats, Ints, float_array, frozen
 
 LastFamilies = Sequence[Key | None] | ByKey[Key | None] | Ints
 

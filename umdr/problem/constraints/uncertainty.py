@@ -6,7 +6,7 @@
 from numpy.typing import ArrayLike
 
 from umdr.problem.constraints.labels import Labels
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 MAX_NOISE, MAX_BREAKDOWNS = 10, 10_000_000
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from umdr.problem.instance import Instance
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 LEAST_JOBS, HELD_BACK, _LONGEST_CUT = 20, 0.25, 150
 

@@ -9,7 +9,7 @@ from umdr.problem.constraints.features import DOWNTIME, PRECEDENCE, SETUPS, UNCE
 from umdr.problem.constraints.setup_times import MAX_SETUPS
 from umdr.problem.constraints.uncertainty import MAX_NOISE
 from umdr.problem.instance import Instance, check_size
-from umdr.support.arguments import Floats, check_options, number, positive, whole_number
+from umdr.support import Floats, check_options, number, positive, whole_number
 
 # The values of T and R in the thesis' 180 instances, and their shares.
 _TIGHTNESS = np.array([0.0, 0.2, 0.4, 0.6, 0.8]), np.cumsum([0.07, 0.20, 0.25, 0.23])

@@ -9,20 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from umdr.engine.simulation import Simulation
+from umdr.engine import Simulation
 from umdr.policies import Ensemble, Policy
 from umdr.policies.catalogue import PolicyLike, checked_policies
 from umdr.policies.combined.ensemble import COMBINATIONS
 from umdr.policies.dispatching import measure
-from umdr.problem.criteria import Objective, mix_of
-from umdr.problem.instance import Instance, as_instances
+from umdr.problem import Instance, Objective, as_instances, mix_of
 from umdr.search.ensembles import combining, growing
 from umdr.search.evolution.evolving import DEFAULT_SECONDS, evolve
 from umdr.search.evolution.goals import Settings
 from umdr.search.evolution.machine_task import Unrelated
-from umdr.support.arguments import Floats, Ints, one_of, whole_number
-from umdr.support.budget import Budget
-from umdr.support.threads import checkpoint, worker_count
+from umdr.support import Budget, Floats, Ints, checkpoint, one_of, whole_number, worker_count
 
 METHODS = ("sec", "bag", "boost", "coevolution", "ess")
 _SEC_TRIALS = 2000

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 Members = tuple[int, ...]  # Positions in the pool.
 Scorer = Callable[[Sequence[Members]], Floats]  # Ensembles × instances.

@@ -7,7 +7,7 @@ import numpy as np
 
 from umdr.policies import Policy
 from umdr.search.evolution.rule_task import RuleTask
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 Evolver = Callable[[Ints], Policy]  # A rule for the instances at these positions.
 Scorer = Callable[[Sequence[Policy]], Floats]  # Policies × instances.

@@ -7,7 +7,7 @@ from umdr.files.documents import load_document, save_document
 from umdr.search.gp.readers import count, field, many, real, row, text
 from umdr.search.gp.task import Search
 from umdr.search.gp.trees import Genome
-from umdr.support.atomic import PathLike, check_writable
+from umdr.support import PathLike, check_writable
 
 Moment = tuple[int, float, float, int, Genome]  # Evaluations, seconds, the best score, simulations, the best genome.
 

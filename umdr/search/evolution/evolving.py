@@ -9,8 +9,7 @@ from umdr.policies import Rule, catalogue
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.runnable import as_original, own_code
 from umdr.policies.shop_model import model_of
-from umdr.problem.case import C, Case
-from umdr.problem.criteria import Objective
+from umdr.problem import C, Case, Objective
 from umdr.search.evolution.checkpoints import Checkpoint, Moment
 from umdr.search.evolution.front import Front
 from umdr.search.evolution.goals import Conditions, Fitness, Settings
@@ -23,11 +22,8 @@ from umdr.search.gp.algorithms.racing import Racing
 from umdr.search.gp.algorithms.steady_state import SteadyState
 from umdr.search.gp.pruning import prunings
 from umdr.search.gp.task import Search
-from umdr.support.arguments import number, one_of, whole_number
-from umdr.support.budget import Budget
-from umdr.support.registry import LOADERS
-from umdr.support.threads import checkpoint as check_time
-from umdr.support.threads import worker_count
+from umdr.support import LOADERS, Budget, number, one_of, whole_number, worker_count
+from umdr.support import checkpoint as check_time
 
 DEFAULT_SECONDS, THESIS_EVALUATIONS = 30.0, 80_000
 POPULATIONS = {"default": 12, "thesis": 1000, "surrogate": 200, "front": 100}

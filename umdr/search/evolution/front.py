@@ -12,7 +12,7 @@ from umdr.files.documents import PathLike, load_document, naming, save_document
 from umdr.policies import Policy
 from umdr.policies.built_in import description_of, from_description
 from umdr.search.gp.readers import field, many, real, text
-from umdr.support.arguments import Floats, float_array, number, one_of
+from umdr.support import Floats, float_array, number, one_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from umdr.engine.horizon import horizon_of
+from umdr.engine import horizon_of
 from umdr.policies import Iterative, LookAhead, Policy, Rollout, Rule
 from umdr.policies.evaluating import evaluate
-from umdr.problem.case import C, Cases
-from umdr.problem.criteria import Objective, mix_as_text
-from umdr.support.arguments import Floats
-from umdr.support.threads import checkpoint
+from umdr.problem import C, Cases, Objective, mix_as_text
+from umdr.support import Floats, checkpoint
 
 Fitness = Callable[[Policy, list[C]], ArrayLike]
 

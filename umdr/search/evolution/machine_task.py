@@ -4,24 +4,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from umdr.engine.machine_decision import MachineDecision
-from umdr.engine.simulation import Simulation
-from umdr.engine.terminals.declaring import TERMINALS
-from umdr.engine.terminals.loading import LANGUAGE
-from umdr.expressions.language import ARITY, Expression
-from umdr.expressions.parsing import parse
+from umdr.engine import LANGUAGE, TERMINALS, MachineDecision, Simulation
+from umdr.expressions import ARITY, Expression, parse
 from umdr.policies import Policy, Rule
 from umdr.policies.dispatching import measure
 from umdr.policies.runnable import runnable
-from umdr.problem.criteria import CRITERIA, POSITION, mix_of
+from umdr.problem import CRITERIA, POSITION, Instance, features_in, mix_of
 from umdr.problem.generators.resampling import resampled
-from umdr.problem.instance import Instance, features_in
 from umdr.search.evolution.goals import Settings
 from umdr.search.evolution.rule_task import MOST_JOBS, SITUATIONS, RuleTask
 from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.task import Characteriser
 from umdr.search.gp.trees import Genome, Primitives
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 _JOBS_IN_A_SAMPLE, _JOBS_IN_A_FRONTS_SAMPLE, _SIMPLE_SHARE = 5_000, 25_000, 8
 _MOST_STEPS_KEPT = 300

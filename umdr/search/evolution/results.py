@@ -9,8 +9,7 @@ import numpy as np
 from umdr import plots
 from umdr.policies import Policy
 from umdr.policies.shop_model import as_cases
-from umdr.problem.case import Case, Cases
-from umdr.problem.criteria import Objective
+from umdr.problem import Case, Cases, Objective
 from umdr.search.evolution.front import Front
 from umdr.search.evolution.goals import Goal
 

@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from umdr.expressions.formulas import Formulas
-from umdr.expressions.language import Expression, Language, Token
-from umdr.expressions.parsing import parse
+from umdr.expressions import Expression, Formulas, Language, Token, parse
 from umdr.policies import Policy, Rule
 from umdr.policies.shop_model import model_of
-from umdr.problem.case import Cases
+from umdr.problem import Cases
 from umdr.search.evolution.goals import Goal, Settings, fitness_scores
 from umdr.search.gp.task import Task
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 # How many decisions show how a rule behaves, and the most jobs in one.
 SITUATIONS, MOST_JOBS = 100, 20

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 _MOST_COMPARED = 40  # Pairs grow with the square of the methods.
 _EXPLODED, _ROUNDING = 1e200, 1e-12

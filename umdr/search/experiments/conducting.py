@@ -16,9 +16,7 @@ from umdr.files.documents import PathLike
 from umdr.search.experiments.design import Plan, read_plan
 from umdr.search.experiments.report import Samples, write_report
 from umdr.search.experiments.runs import Job, Run, Store, perform, scores_of
-from umdr.support.budget import Budget
-from umdr.support.extras import require
-from umdr.support.threads import worker_count
+from umdr.support import Budget, require, worker_count
 
 Done = Generator[Run, None, None]  # In the order in which they end.
 

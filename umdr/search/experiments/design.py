@@ -12,14 +12,14 @@ from umdr.files.documents import naming
 from umdr.files.reading import read_all
 from umdr.policies import Ensemble, Policy, catalogue
 from umdr.policies.shop_model import as_cases, model_of, standard_shop
-from umdr.problem.case import Cases
+from umdr.problem import Cases
 from umdr.problem.generators.thesis_mix import generate
 from umdr.search.ensembles.building import Built, ensemble
 from umdr.search.evolution.evolving import evolve
 from umdr.search.evolution.results import Evolution
 from umdr.search.selection.training import selector
 from umdr.search.solving import solve
-from umdr.support.arguments import one_of, whole_number
+from umdr.support import one_of, whole_number
 
 Table = dict[str, Any]  # As `tomllib` gives it. The functions that take its values check them.
 Target = str | list[str] | dict[str, float]  # A criterion, those of a front, or a mix.

@@ -8,8 +8,7 @@ from umdr import plots
 from umdr.files.writing import write_sheets
 from umdr.search.experiments.comparing import Scores, compare, holm
 from umdr.search.experiments.design import Plan
-from umdr.support.arguments import Floats
-from umdr.support.atomic import replacing
+from umdr.support import Floats, replacing
 
 Samples = dict[tuple[str, str], dict[str, Floats]]  # By set and criterion, each method's score for each seed.
 Rows = list[tuple[str | float, ...]]

@@ -17,12 +17,12 @@ from umdr.files.documents import load_document, naming, save_document
 from umdr.policies import Policy
 from umdr.policies.built_in import description_of
 from umdr.policies.shop_model import Runs, model_of
-from umdr.problem.case import Cases
+from umdr.problem import Cases
 from umdr.search.ensembles.building import ensemble
 from umdr.search.experiments.design import LEARNERS, Method, Plan, mix_for
 from umdr.search.fingerprints import fingerprint
 from umdr.search.solving import solve
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 Job = tuple[str, int]  # A method's name, and a seed.
 BySetAndCriterion = dict[str, dict[str, object]]

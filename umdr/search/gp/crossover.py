@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from umdr.expressions.language import ARITY, Expression, Token, subtree_end
+from umdr.expressions import ARITY, Expression, Token, subtree_end
 from umdr.search.gp.trees import children, depths, grafted, height, subtree
 
 Crossover = Callable[[Expression, Expression, int, Random], Expression]

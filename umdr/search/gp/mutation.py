@@ -5,7 +5,7 @@ One that finds no node to act on leaves the tree as it is."""
 from collections.abc import Callable
 from random import Random
 
-from umdr.expressions.language import ARITY, Expression, Token
+from umdr.expressions import ARITY, Expression, Token
 from umdr.search.gp.trees import Primitives, children, depths, grafted, height, rounded, subtree
 
 Mutation = Callable[[Expression, Primitives, Random], Expression]

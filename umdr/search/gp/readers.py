@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from random import Random
 from typing import TypeVar
 
-from umdr.expressions.language import ARITY, Token
-from umdr.support.arguments import whole_number
+from umdr.expressions import ARITY, Token
+from umdr.support import whole_number
 
 T = TypeVar("T")
 Reader = Callable[[object], object]

@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from umdr.expressions.language import Token
+from umdr.expressions import Token
 from umdr.search.gp import readers
 from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.readers import Reader
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 WORST = 1e200  # What a failed run scores. It is finite, so that it can be summed and saved.
 _RESCORED, _REPEATS, _RANGES_OF_NOISE = 12, 5, 5

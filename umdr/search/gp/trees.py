@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from umdr.expressions.language import ARITY, Expression, Token, subtree_end
+from umdr.expressions import ARITY, Expression, Token, subtree_end
 
 Genome = tuple[Expression, ...]
 

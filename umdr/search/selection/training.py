@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from umdr.engine.arrivals import Stretches
-from umdr.engine.rules.programs import RuleProgram
-from umdr.engine.simulation import Simulation
+from umdr.engine import RuleProgram, Simulation, Stretches
 from umdr.policies import Selector
 from umdr.policies.catalogue import PolicyLike, checked_policies
 from umdr.policies.combined import classifiers
@@ -14,11 +12,9 @@ from umdr.policies.combined.selector import MODES
 from umdr.policies.dispatching import measure
 from umdr.policies.rules.manual import MANUAL_RULES
 from umdr.policies.runnable import runnable
-from umdr.problem.criteria import Objective, mix_of
-from umdr.problem.instance import Instance, as_instances
+from umdr.problem import Instance, Objective, as_instances, mix_of
 from umdr.search.ensembles.building import Built
-from umdr.support.arguments import Floats, Ints, one_of, whole_number
-from umdr.support.threads import parallel_map, worker_count
+from umdr.support import Floats, Ints, one_of, parallel_map, whole_number, worker_count
 
 _STRETCHES_AFTER = 3  # A choice's effects last, so its cost is counted over these further stretches.
 

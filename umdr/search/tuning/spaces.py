@@ -6,16 +6,14 @@ from typing import cast
 
 from optuna.trial import BaseTrial
 
-from umdr.expressions.language import Token
+from umdr.expressions import Token
 from umdr.policies import LookAhead, Policy, Rollout, Rule, catalogue
 from umdr.policies.catalogue import PolicyLike
 from umdr.policies.combined.ensemble import COMBINATIONS
 from umdr.policies.rules.manual import SHARES, ManualRule
 from umdr.policies.runnable import as_original, own_code
 from umdr.policies.shop_model import model_of
-from umdr.problem.case import Cases
-from umdr.problem.criteria import Objective
-from umdr.problem.instance import Instance
+from umdr.problem import Cases, Instance, Objective
 from umdr.search.ensembles.building import ensemble
 from umdr.search.ensembles.combining import CONSTRUCTIONS
 from umdr.search.evolution.evolving import evolve

@@ -11,7 +11,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 from sqlalchemy import NullPool, create_engine, inspect, make_url
 from sqlalchemy.exc import SQLAlchemyError
 
-from umdr.support.atomic import PathLike, check_writable, replacing
+from umdr.support import PathLike, check_writable, replacing
 
 _RECORD_START, _SQLITE_START = b'{"op_code":', b"SQLite format 3\0"
 _OPTUNAS_TABLES = {"studies", "version_info"}

@@ -15,15 +15,12 @@ from umdr.policies.built_in import from_attribute, to_attribute
 from umdr.policies.catalogue import PolicyLike, checked_policies
 from umdr.policies.evaluating import evaluate
 from umdr.policies.shop_model import Runs, as_cases, model_of
-from umdr.problem.case import Case, Cases
-from umdr.problem.criteria import Objective
+from umdr.problem import Case, Cases, Objective
 from umdr.search.evolution.front import Front
 from umdr.search.fingerprints import fingerprint
 from umdr.search.tuning.spaces import NAMES, Context, SpaceLike, space_of
 from umdr.search.tuning.storage import Storage
-from umdr.support.arguments import Floats, whole_number
-from umdr.support.budget import Budget
-from umdr.support.threads import checkpoint, worker_count
+from umdr.support import Budget, Floats, checkpoint, whole_number, worker_count
 
 DEFAULT_TRIALS, _STAGES = 50, 4
 _STANDARD_ERRORS = 2.0  # By which the best trial must lead the default.

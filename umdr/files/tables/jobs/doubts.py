@@ -11,7 +11,7 @@ from umdr.files.tables.jobs import evidence
 from umdr.files.tables.values import spelling
 from umdr.files.tables.values.timeline import Timeline
 from umdr.files.tables.words import titles, vocabulary
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 NO_ROUTINGS = (
     "Routings are not planned yet, so make each step a job of its own, and name the step before it in a column 'after'"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from umdr.files.tables.column import ASIDE, Column, Names, loosely
 from umdr.files.tables.jobs import doubts
 from umdr.files.tables.words import vocabulary
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 Value = TypeVar("Value", bound=np.generic)
 

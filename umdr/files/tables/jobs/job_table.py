@@ -14,8 +14,8 @@ from umdr.files.tables.options import Options
 from umdr.files.tables.values.amounts import Numbers
 from umdr.files.tables.values.timeline import Timeline
 from umdr.files.tables.values.units import Units
-from umdr.problem.instance import check_size
-from umdr.support.arguments import Floats, Ints
+from umdr.problem import check_size
+from umdr.support import Floats, Ints
 
 
 class Jobs:

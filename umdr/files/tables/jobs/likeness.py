@@ -8,7 +8,7 @@ import numpy as np
 
 from umdr.files.tables.column import Column
 from umdr.files.tables.values.amounts import guess
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 # How many times slower or faster than the others a machine with an unknown name may be.
 USUAL_RATIO = 4.0

@@ -14,7 +14,7 @@ from umdr.files.tables.grid import Table
 from umdr.files.tables.jobs import evidence
 from umdr.files.tables.values.spelling import is_placeholder
 from umdr.files.tables.words import vocabulary
-from umdr.support.arguments import Ints
+from umdr.support import Ints
 
 _EITHER = re.compile(r"\s*[,;|\n]\s*|\s+(?:or|oder|ou|o|lub|nebo|eller|veya)\s+", re.I)
 _MAYBE_EITHER = re.compile(r"\s*/\s*|\s+")  # Names have these too.

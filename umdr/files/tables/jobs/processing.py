@@ -11,7 +11,7 @@ from umdr.files.tables.jobs import evidence
 from umdr.files.tables.values.amounts import Numbers
 from umdr.files.tables.values.units import Units, is_unit_title, unit_columns
 from umdr.files.tables.words import titles, vocabulary
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 _COUNTED = re.compile(r"([1-9]\d*(?:[.,' ]\d{3})*)? ?(.*?)\.?")
 

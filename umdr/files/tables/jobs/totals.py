@@ -11,7 +11,7 @@ from umdr.files.tables.grid import Table
 from umdr.files.tables.values.amounts import evident_mark, guess
 from umdr.files.tables.words import vocabulary
 from umdr.problem.calendar import SECONDS
-from umdr.support.arguments import Flags, Floats
+from umdr.support import Flags, Floats
 
 _ROUNDING = 0.002  # Totals are often shown with fewer decimals than their parts.
 _MANY, _STALE = 5, 0.25  # No job comes this near to the sum of so many.

@@ -12,7 +12,7 @@ from umdr.files.tables.column import Column
 from umdr.files.tables.values import spelling
 from umdr.files.tables.values.units import Units
 from umdr.problem.calendar import SECONDS, unit_of
-from umdr.support.arguments import MAX_VALUE, Flags, Floats
+from umdr.support import MAX_VALUE, Flags, Floats
 
 _SPELT_WITH = {
     ".": re.compile(r"[-+]?(\d*|[1-9]\d?\d?([,'’ \u00a0\u202f]\d{3})+)(\.\d*)?([eE][-+]?\d+)?", re.ASCII),

@@ -18,7 +18,7 @@ from umdr.files.tables.values.dates import Dates, moment_of
 from umdr.files.tables.values.units import Units
 from umdr.files.tables.words import vocabulary
 from umdr.problem.calendar import SECONDS, instant, zone_of
-from umdr.support.arguments import MAX_VALUE, Floats
+from umdr.support import MAX_VALUE, Floats
 
 _DAY = timedelta(days=1)
 _EARLY = timedelta(hours=12)  # A release this long before the clock may be meant for the next day.

@@ -10,7 +10,7 @@ from umdr.files.tables.grid import Table
 from umdr.files.tables.values import spelling
 from umdr.files.tables.words import titles, vocabulary
 from umdr.problem.calendar import SECONDS, is_unit, unit_of
-from umdr.support.arguments import Flags, Floats
+from umdr.support import Flags, Floats
 
 
 class Units:

@@ -11,7 +11,7 @@ from umdr.search.gp.algorithms.surrogates import nearest_by_behaviour, shape_dis
 from umdr.search.gp.readers import many, real
 from umdr.search.gp.task import Characteriser, Search, Task, size_of
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats, Ints, one_of, positive, whole_number
+from umdr.support import Floats, Ints, one_of, positive, whole_number
 
 _TOURNAMENT, _ELITE_SHARE, _TRIES = 5, 0.02, 4
 _CHAMPIONS, _SAMPLES_A_CHAMPION = 30, 20

@@ -6,7 +6,7 @@ import numpy as np
 
 from umdr.search.gp.task import Task
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 _FIRST_ROUNDS = 5
 

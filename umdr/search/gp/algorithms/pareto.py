@@ -9,7 +9,7 @@ import numpy as np
 from umdr.search.gp.readers import many, real, row
 from umdr.search.gp.task import Search, Task
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 Scores = tuple[float, ...]  # One for each criterion.
 

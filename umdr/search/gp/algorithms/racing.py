@@ -13,7 +13,7 @@ from umdr.search.gp.pruning import prunings
 from umdr.search.gp.readers import many
 from umdr.search.gp.task import Search, Task, size_of
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats
+from umdr.support import Floats
 
 _CHILDREN, _FIRST_STAGE, _GROWTH = 48, 36, 3
 _STANDARD_ERRORS = 0.5  # A child is kept while it is at most this far behind the score needed to join.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from umdr.expressions.language import ARITY, Token, subtree_end
-from umdr.jit.decorators import kernel
+from umdr.expressions import ARITY, Token, subtree_end
+from umdr.jit import kernel
 from umdr.search.gp.trees import Genome
-from umdr.support.arguments import Floats, Ints
+from umdr.support import Floats, Ints
 
 
 def nearest_by_behaviour(new: Ints, known: Ints) -> Ints:
