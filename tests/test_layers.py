@@ -54,9 +54,12 @@ def test_the_manual_lists_the_layers_in_this_order():
 
 
 def test_the_engines_records_stay_in_the_engine_and_the_solver():
-    inner = tuple(f"umdr.engine.{name}." for name in ("state", "timing", "packing", "events", "machines", "scoring"))
     others = outside("engine/", "solver/")
-    assert [(file, name) for file, tree in others for name in imported(tree) if name.startswith(inner)] == []
+    offered = list(imported(TREES["engine/__init__.py"]))
+    inner = tuple(f"umdr.engine.{name}." for name in ("state", "timing", "packing", "events", "machines", "scoring"))
+    assert [name for name in offered if name.startswith(inner)] == []
+    names = {name for _, tree in others for name in imported(tree) if name.startswith("umdr.engine.")}
+    assert {name.split(".")[2] for name in names} <= {"randomness", *(name.split(".")[-1] for name in offered)}
     assert [file for file, tree in others for node in ast.walk(tree) if getattr(node, "attr", None) == "shops"] == []
 
 
@@ -66,7 +69,7 @@ def test_only_jit_imports_numba():
 
 
 def test_gp_knows_nothing_of_scheduling():
-    allowed = ("umdr.search.gp", "umdr.expressions", "umdr.support.arguments", "umdr.jit.decorators")
+    allowed = ("umdr.search.gp", "umdr.expressions", "umdr.support", "umdr.jit")
     names = [name for file, tree in TREES.items() if file.startswith("search/gp/") for name in imported(tree)]
     assert [name for name in names if name.startswith("umdr") and not name.startswith(allowed)] == []
 

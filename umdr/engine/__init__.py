@@ -1,4 +1,4 @@
-"""The compiled simulator, its terminals and the expression interpreter."""
+"""The compiled simulator and its terminals. These names are all that the layers above the solver may use."""
 
 from umdr.engine.arrivals import FEATURES, Stretches
 from umdr.engine.decision import Choice, Decision, Glimpse, Memory, Values, Viewer, rankable_array

@@ -7,7 +7,7 @@ from umdr.files.documents import PathLike
 from umdr.files.sheets.cells import Cell
 from umdr.files.tables.words.titles import COLUMN_ROLES
 from umdr.problem.calendar import unit_of, zone_name
-from umdr.support import one_of, unknown
+from umdr.support import check_options, one_of
 
 _CHOICES = {
     "zeros": ("instant", "forbidden"),
@@ -40,10 +40,7 @@ class Options:
 
     def updated(self, given: Mapping[str, object]) -> "Options":
         """A copy with the given options, checked, except those that are `None`."""
-        names = [own.name for own in fields(self)]
-        for name in given:
-            if name not in names:
-                raise TypeError(unknown("option", name, names))
+        check_options(given, [own.name for own in fields(self)])
         changes = {name: _checked(name, value) for name, value in given.items() if value is not None}
         return replace(self, **changes)  # type: ignore[arg-type]
 
