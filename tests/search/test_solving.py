@@ -259,3 +259,12 @@ def test_set_ups_are_not_saved_at_the_criterions_cost():
     shop = {"family": [0, 1, 0], "setup": 1000 * (1 - np.eye(2)), "weight": 1e-6}
     result = umdr.solve(umdr.Instance([[1], [1], [1]], due=[1, 1002, 9000], release=[0, 0, 1002], **shop))
     assert (result.value, result.schedule.value("setup")) == (0, 2000)
+
+
+def test_a_large_shop_saves_set_ups_with_far_too_little_time_for_all_its_moves():
+    times, families = np.random.default_rng(0).integers(10, 30, (3000, 4)), np.arange(3000) % 6
+    shop = {"due": 1e6, "family": families, "setup": 7 * (1 - np.eye(6)), "precedence": [(0, 1)]}
+    result = umdr.solve(umdr.Instance(times, **shop))
+    # Without the step, five jobs in six follow another family.
+    assert result.optimal
+    assert result.schedule.value("setup") < 0.7 * 7 * 3000 * 5 / 6

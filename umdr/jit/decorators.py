@@ -1,7 +1,7 @@
 """The decorators for all compiled code."""
 
 import contextlib
-import hashlib
+import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TypeVar
 
@@ -36,8 +36,11 @@ class _CompactLowering(Lower):
 
 
 def _short_symbol(name: str, arguments: tuple[object, ...], **tags: object) -> str:
-    """Numba spells the arguments' types out in a symbol, which for records takes pages and slows every pass."""
-    return default_mangler(f"{name}.{hashlib.sha256(repr(arguments).encode()).hexdigest()[:16]}", (), **tags)
+    """Numba spells the arguments' types out in a symbol, which for records takes pages and slows every pass.
+
+    It also tells closures apart only by a counter, so two that were cached by different processes could collide.
+    """
+    return default_mangler(f"{name}.{uuid.uuid4().hex}", (), **tags)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

@@ -95,7 +95,8 @@ class DynamicJobShopEnv(ShopEnv):
 
     def step(self, action: SupportsIndex) -> tuple[Observations, float, bool, bool, Info]:
         """Carry out an action, and go to the next decision."""
-        masked = not self._mask[number := self._checked(action)]
+        number = self._checked(action)
+        masked = not self._mask[number]
         observation = self._advance(self.layout.place_of(number, self._mask))
         before, self._cost = self._cost, float(self._costs @ self.weights) / (self.shop.jobs - self.shop.warmup)
         info: Info = {"masked": masked, "action_mask": self._mask.astype(np.int8)}

@@ -16,7 +16,7 @@ from umdr.jobshop.queue_terminals import LANGUAGE, LOADED
 from umdr.jobshop.sequencing import NO_DECISION, compiled, registers_for, run_for
 from umdr.jobshop.shop import JobShop, weights_of
 from umdr.policies import Policy
-from umdr.search.evolution.goals import Conditions, Settings
+from umdr.search.evolution.conditions import Conditions, Settings
 from umdr.search.evolution.rule_task import MOST_JOBS, SITUATIONS, RuleTask
 from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.task import Characteriser

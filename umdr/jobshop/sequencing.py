@@ -66,7 +66,7 @@ def _choice(floor: Floor, run: Run, program: Program, registers: Floats, batch: 
 def run_for(floor: Floor, program: Program, registers: Floats, batch: int, work: int, acts: bool) -> int:
     """Decide until about `work` jobs are scored, or only give the one choice unless it `acts`.
 
-    At the run's end it returns `NO_DECISION`.
+    At the run's end it returns `NO_DECISION`. If it `acts`, any other result means that the run goes on.
     """
     run, is_fresh = floor.run[0], True
     while advance(floor, run):

@@ -45,7 +45,7 @@ class Exposed(Generic[T_co]):
         self._read = attrgetter(f"_{name}")
 
     def __get__(self, policy: object, owner: type) -> T_co:
-        return self._read(policy)
+        return self._read(owner if policy is None else policy)
 
 
 class Runnable(Policy):

@@ -12,9 +12,10 @@ from umdr.policies.built_in import BuiltIn, description_of
 from umdr.policies.runnable import own_code
 
 # Saved fingerprints count these fields even when they are `None`. Never add to this list.
-_FIRST_OPTIONAL_FIELDS = {"due", "setup", "family", "last_family", "initial_setup", "downtime", "precedence", "mtbf"}
-_FIRST_OPTIONAL_FIELDS |= {"mttr", "job_names", "machine_names", "family_names", "notes", "unit", "origin"}
-_FIRST_OPTIONAL_FIELDS |= {"most_in_shop"}  # The job shop's.
+_FIRST_OPTIONAL_FIELDS = (
+    *("due", "setup", "family", "last_family", "initial_setup", "downtime", "precedence", "mtbf", "mttr"),
+    *("job_names", "machine_names", "family_names", "notes", "unit", "origin", "most_in_shop"),
+)
 _ONLY_SHOWN = ("time_zone", "due_days")  # They say how dates are printed, which no score depends on.
 
 

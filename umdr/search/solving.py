@@ -23,8 +23,8 @@ METHODS = ("anneal", "ga", "ga-float", "exact")
 DEFAULT_SECONDS = {"exact": 10.0, None: 2.0}
 
 _SAMPLES, _JOBS_IN_A_SAMPLE = 4, 250
-_MANY_JOBS = 10_000
-_SETUPS_WEIGHTS, _SETUP_MOVES_A_JOB = (1.0, 0.1, 0.01), 2_000
+_FEW_JOBS, _MANY_JOBS = 100, 10_000
+_SETUPS_WEIGHTS, _SETUP_MOVES_A_JOB, _SETUP_SECONDS_A_JOB = (1.0, 0.1, 0.01), 2_000, 0.002
 
 
 @dataclass(frozen=True)
@@ -144,14 +144,19 @@ def _save_setups(best: Incumbent, instance: Instance, mix: Mapping[str, float], 
     and get lighter until it stays optimal.
     """
     moves = min(_SETUP_MOVES_A_JOB * instance.jobs, best.budget.evaluations / len(_SETUPS_WEIGHTS))
+    # A count that the deadline cuts short would leave the annealing hot, so large shops go by the clock.
+    is_counted = best.budget.evaluations < math.inf or instance.jobs <= _FEW_JOBS
     for weight in _SETUPS_WEIGHTS if moves >= 1 else ():
         with_setups, before = {**mix, "setup": weight * max(mix.values())}, best.plan
         model = model_of(Simulation.of([instance.as_estimated()], with_setups), with_setups)
-        other = Incumbent(model, lower_bound(model), Budget(None, int(moves)))
+        seconds = min(_SETUP_SECONDS_A_JOB * instance.jobs, best.budget.seconds_left / 2 + 1e-6)
+        budget = Budget(None, int(moves)) if is_counted else Budget(seconds, None)
+        other = Incumbent(model, lower_bound(model), budget)
         other.offer(before)
         try:
-            local.anneal(other, (), seed, workers)
-        finally:  # Also when time is up.
+            with budget.share(1.0):
+                local.anneal(other, (), seed, workers)
+        finally:  # Also at Ctrl-C.
             best.offer(other.plan, rank=-1)
         if best.plan is not before:
             return

@@ -8,7 +8,7 @@ import umdr
 from tests.damage import damaged
 from umdr.search.evolution import evolving
 from umdr.search.evolution.checkpoints import Checkpoint
-from umdr.search.evolution.goals import Settings
+from umdr.search.evolution.conditions import Settings
 from umdr.search.fingerprints import fingerprint
 from umdr.support.budget import Budget
 

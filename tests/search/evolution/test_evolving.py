@@ -3,7 +3,7 @@ import pytest
 
 import umdr
 from umdr.search.evolution import evolving
-from umdr.search.evolution.goals import Settings
+from umdr.search.evolution.conditions import Settings
 from umdr.support.budget import Budget
 
 TRAIN = umdr.generate(12, seed=1)

@@ -21,7 +21,7 @@ from umdr.engine import (
 )
 from umdr.policies.base import Policy
 from umdr.policies.rl.asking import position_by
-from umdr.policies.rl.episodes import Actor, Episode, Episodes, Model
+from umdr.policies.rl.episodes import Actor, Episodes, Model, SingleEpisode
 from umdr.policies.rl.interface import Interface
 from umdr.policies.rl.replica import action_wrappers_of
 from umdr.policies.rl.vector_wrappers import Vectorised
@@ -111,7 +111,7 @@ class Agent(Runnable, kind="agent"):
                 "else; use the agent's own environment, or env.unwrapped"
             )
         super().act(env)
-        return base.memory_of(self)["progress"].chosen[0]
+        return base.memory_of(self)["episode"].chosen[0]
 
     def decide(self, decision: Decision) -> Choice:
         """See `Policy`."""
@@ -121,9 +121,9 @@ class Agent(Runnable, kind="agent"):
         def ask(_: int, policy: Policy, memory: Memory) -> int:
             return seen.action_of(*position_by(policy, seen.decision.seen_by, memory, self.horizon))
 
-        if "progress" not in decision.memory:
-            decision.memory["progress"] = Episode(self._actor, self._interface, 1)
-        episode = decision.memory["progress"]
+        if "episode" not in decision.memory:
+            decision.memory["episode"] = SingleEpisode(self._actor, self._interface, 1)
+        episode = decision.memory["episode"]
         action = episode.action_at(seen, ask)
         if episode.remembers and isinstance(decision, MachineDecision):
             (left,), (jobs,) = decision.simulation.left, decision.simulation.jobs

@@ -102,7 +102,7 @@ class Episodes:
         return [actions[k] for k in running] if was_recurrent else actions
 
 
-class Episode(Episodes):
+class SingleEpisode(Episodes):
     """One episode, in which the agent is asked a decision at a time.
 
     Attributes:

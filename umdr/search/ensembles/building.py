@@ -16,8 +16,8 @@ from umdr.policies.combined.ensemble import COMBINATIONS
 from umdr.policies.dispatching import measure
 from umdr.problem import Instance, Objective, as_instances, mix_of
 from umdr.search.ensembles import combining, growing
+from umdr.search.evolution.conditions import Settings
 from umdr.search.evolution.evolving import DEFAULT_SECONDS, evolve
-from umdr.search.evolution.goals import Settings
 from umdr.search.evolution.machine_task import Unrelated
 from umdr.support import Budget, Floats, Ints, checkpoint, one_of, whole_number, worker_count
 

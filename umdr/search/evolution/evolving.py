@@ -11,8 +11,9 @@ from umdr.policies.runnable import as_original, own_code
 from umdr.policies.shop_model import model_of
 from umdr.problem import C, Case, Objective
 from umdr.search.evolution.checkpoints import Checkpoint, Moment
+from umdr.search.evolution.conditions import Conditions, Settings
 from umdr.search.evolution.front import Front
-from umdr.search.evolution.goals import Conditions, Fitness, Settings
+from umdr.search.evolution.goals import Fitness
 from umdr.search.evolution.results import Evolution, Sized, Step
 from umdr.search.evolution.rule_task import RuleTask
 from umdr.search.fingerprints import fingerprint

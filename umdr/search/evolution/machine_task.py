@@ -1,59 +1,24 @@
-"""Unrelated machines as a task for GP: what rules are made of, how they are scored, and how they behave."""
+"""Unrelated machines as a task for GP: how rules are scored, and how they behave."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from umdr.engine import LANGUAGE, TERMINALS, MachineDecision, Simulation
-from umdr.expressions import ARITY, Expression, parse
+from umdr.engine import LANGUAGE, MachineDecision, Simulation
 from umdr.policies import Policy, Rule
 from umdr.policies.dispatching import measure
 from umdr.policies.runnable import runnable
-from umdr.problem import CRITERIA, POSITION, Instance, features_in, mix_of
+from umdr.problem import POSITION, Instance, features_in, mix_of
 from umdr.problem.generators.resampling import resampled
-from umdr.search.evolution.goals import Settings
+from umdr.search.evolution.conditions import Settings
+from umdr.search.evolution.presets import default_preset, thesis_preset
 from umdr.search.evolution.rule_task import MOST_JOBS, SITUATIONS, RuleTask
-from umdr.search.gp.breeding import Breeder
 from umdr.search.gp.task import Characteriser
-from umdr.search.gp.trees import Genome, Primitives
+from umdr.search.gp.trees import Genome
 from umdr.support import Floats, Ints
 
 _JOBS_IN_A_SAMPLE, _JOBS_IN_A_FRONTS_SAMPLE, _SIMPLE_SHARE = 5_000, 25_000, 8
 _MOST_STEPS_KEPT = 300
-_THESIS_FUNCTIONS = ("+", "-", "*", "/", "pos")
-_MACHINE_SEEDS = ("ct", "ct + 0.5 * pt", "ct + 0.5 * (pt + setup)", "ct + 0.3 * pt * rivals")
-
-
-def _job_terminals(mix: Mapping[str, float], features: int, due: tuple[str, ...]) -> tuple[str, ...]:
-    """The terminals that matter only to some criteria and features."""
-    extra = tuple(terminal.name for terminal in TERMINALS.values() if features & terminal.needs)
-    dated = any(CRITERIA[name].needs_due_dates for name in mix)
-    return (*due, "w") * dated + ("wc",) * ("cw" in mix) + ("we",) * ("etwt" in mix) + extra
-
-
-def _thesis_preset(mix: Mapping[str, float], features: int, extra: Expression) -> tuple[Breeder, Genome]:
-    """A breeder, and a reference genome."""
-    terminals = ("pt", "pmin", "pavg", "PAT", "MR", "age", *_job_terminals(mix, features, ("dd", "SL")), *extra)
-    return Breeder((Primitives(terminals, _THESIS_FUNCTIONS, 5),)), (parse("-(pt + MR)", LANGUAGE.terminals),)
-
-
-def _default_preset(mix: Mapping[str, float], features: int, extra: Expression) -> tuple[Breeder, Genome]:
-    """Separate job and machine trees, which start from manual rules."""
-    terminals: Expression = ("pt", "ct", "pmin", "pavg", "PAT", "MR", "age", "load", "quiet", "backlog", "rivals")
-    terminals += (*_job_terminals(mix, features, ("ttd", "SL", "rush")), *["work"] * ("mut" in mix), *extra)
-    primitives = Primitives(terminals, (*_THESIS_FUNCTIONS, "min", "max"), 9, (0.0, 2.0), 3)
-
-    def usable(texts: list[str]) -> list[Expression]:
-        trees = (parse(text, LANGUAGE.terminals) for text in dict.fromkeys(texts))
-        return [own for own in trees if all(t in terminals or t in ARITY or isinstance(t, float) for t in own)]
-
-    jobs = usable([text for name in mix for text in CRITERIA[name].job_seeds] + ["ct"])
-    machines = usable([*_MACHINE_SEEDS, *(text for name in mix for text in CRITERIA[name].machine_seeds)])
-    if "AR" in extra:
-        jobs = [("+", *job, "*", factor, "AR") for job in jobs for factor in (8.0, 20.0)]
-        machines += usable(["max(ct, AR + pt) + 0.5 * pt", "max(ct, AR + pt) + 2 * pt"])
-    seeds = tuple((job, machine) for job in jobs for machine in machines)
-    return Breeder((primitives, primitives), seeds=seeds, small_steps=0.7), seeds[0]
 
 
 class Unrelated(RuleTask):
@@ -67,7 +32,7 @@ class Unrelated(RuleTask):
         self.mix = mix_of(dict.fromkeys(self.criteria, 1.0) or settings.criterion, instances)
         self.scale = (1.0, 1.0) if settings.preset == "default" else None
         extra = settings.conditions.terminals + tuple(self.own_terminals)
-        make = _default_preset if settings.preset == "default" else _thesis_preset
+        make = default_preset if settings.preset == "default" else thesis_preset
         self.breeder, self.reference = make(self.mix, features_in(instances), extra)
         self.instances = list(instances)
         if settings.preset != "thesis":

@@ -9,7 +9,8 @@ from umdr.expressions import Expression, Formulas, Language, Token, parse
 from umdr.policies import Policy, Rule
 from umdr.policies.shop_model import model_of
 from umdr.problem import Cases
-from umdr.search.evolution.goals import Goal, Settings, fitness_scores
+from umdr.search.evolution.conditions import Settings
+from umdr.search.evolution.goals import Goal, fitness_scores
 from umdr.search.gp.task import Task
 from umdr.search.gp.trees import Genome
 from umdr.support import Floats, Ints

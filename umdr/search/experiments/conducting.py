@@ -1,27 +1,19 @@
 """`experiment`: compare methods over seeds and instance sets, as a TOML file describes."""
 
 import contextlib
-import copy
-import functools
 import itertools
 import math
-from collections.abc import Generator, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from umdr.files.documents import PathLike
-from umdr.search.experiments.design import Plan, read_plan
+from umdr.search.experiments.design import read_plan
+from umdr.search.experiments.executing import in_processes, on_dask
 from umdr.search.experiments.report import Samples, write_report
-from umdr.search.experiments.runs import Job, Run, Store, perform, scores_of
-from umdr.support import Budget, require, worker_count
-
-Done = Generator[Run, None, None]  # In the order in which they end.
-
-_RESTARTS = 3
-_plans: list[Plan] = []  # In a worker process, which gets the instances once and not with each run.
+from umdr.search.experiments.runs import Store, perform, scores_of
+from umdr.support import Budget, worker_count
 
 
 @dataclass(frozen=True)
@@ -78,9 +70,9 @@ def experiment(
     found = {job: scores_of(run) for job in jobs if (run := store.load(*job))}
     missing = [job for job in jobs if job not in found]
     if scheduler and missing:
-        done = _on_dask(plan, missing, scheduler)
+        done = on_dask(plan, missing, scheduler)
     elif min(count, len(missing)) > 1:
-        done = _in_processes(plan, missing, count)
+        done = in_processes(plan, missing, count)
     else:
         done = (perform(job, plan) for job in missing)
     budget = Budget(None, len(jobs), progress)
@@ -97,45 +89,3 @@ def experiment(
         by_seed = (found[name, seed][key] for seed in plan.seeds)
         totals[key][name], by_instance[key][name] = map(np.array, zip(*by_seed, strict=True))
     return Experiment(totals, write_report(totals, by_instance, plan), plan.output, len(missing), by_instance)
-
-
-def _receive(plan: Plan) -> None:
-    _plans[:] = [plan]
-
-
-def _perform(job: Job) -> Run:
-    return perform(job, _plans[0])
-
-
-def _in_processes(plan: Plan, jobs: Sequence[Job], workers: int) -> Done:
-    """A killed worker takes the pool with it, so what is missing goes to a new one."""
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    missing = dict.fromkeys(jobs)
-    for _ in range(_RESTARTS + 1):
-        # With a timeout, workers leave by themselves if this process is killed.
-        pool = ProcessPoolExecutor(workers, initializer=_receive, initargs=(plan,), timeout=20)
-        try:
-            futures = {pool.submit(_perform, job): job for job in missing}
-            for future in as_completed(futures):
-                if not isinstance(future.exception(), BrokenExecutor):
-                    yield future.result()
-                    del missing[futures[future]]
-        except BrokenExecutor:
-            pass
-        finally:
-            pool.shutdown(kill_workers=True)
-        if not missing:
-            return
-    raise OSError(f"workers were killed {_RESTARTS + 1} times, perhaps for lack of memory; the finished runs are kept")
-
-
-def _on_dask(plan: Plan, jobs: Sequence[Job], address: str) -> Done:
-    """On the cluster of the scheduler at `address`."""
-    distributed = require("distributed", "cluster")
-    with distributed.Client(address) as client:
-        # As a task's result, it can be made again when the workers that hold it die.
-        shared = client.submit(functools.partial(copy.copy, plan), pure=False)
-        futures = client.map(perform, jobs, plan=shared, pure=False)
-        for batch in distributed.as_completed(futures, with_results=True).batches():
-            yield from (run for _, run in batch)
