@@ -28,6 +28,10 @@ def table(header, *rows):
         (table("job,Saw,Mill,Lieferant,Drawing no", "4,5,,4711"), ["Saw", "Mill"]),
         (table("job,Saw,Mill,Drill", "4,5,", "5,6,"), ["Saw", "Mill", "Drill"]),
         (table("job,Lead time (days),Total (h),K1 (h),K2 (h)", "9,12,4,5"), ["K1", "K2"]),
+        (table("job,Drehbank,Index G200", "30,35", "40,44"), ["Drehbank", "Index G200"]),
+        (table("job,Router,Homag,Weeke", "1,1.5,4", "1.5,3,7"), ["Router", "Homag", "Weeke"]),
+        (table("job,VF-2,VF-4,Okuma,Mazak", "160,130,85,50", "700,650,400,240"), ["VF-2", "VF-4", "Okuma", "Mazak"]),
+        (table("job,Losgröße,Okuma (min),Chiron (min)", "25,45,52", "50,72,80"), ["Okuma", "Chiron"]),
         (table("job,Address 1,Address 2,Saw", "Main Street,Springfield,5"), ["Saw"]),
     ],
 )

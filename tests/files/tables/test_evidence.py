@@ -117,6 +117,11 @@ def test_the_times_are_those_that_the_table_means(read, text, options, times):
         ("Job,Material status,Saw|a,in stock,1|b,blocked,2", {}, "does 'blocked' mean"),
         ("Job,Löschkennzeichen,Saw|a,,1|b,X,2", {}, "does 'X' mean"),
         ("Job,Before,Saw|a,b,1|b,,2", {}, "must wait for this one"),
+        ("Job;Oven (min);Termin|a;30;14.30", CLOCK, "are these times of day"),
+        ("Job,Oven (min),Due|a,30,8h|b,20,14h30", CLOCK, "'8h' is no time of day like the others"),
+        ("Job,Scie (min),Délai|a,30,1980|b,40,1200", {}, "'Délai'.*due=TITLE"),
+        ("Job,Due,Late penalty,Saw (min)|a,60,5,30|b,60,1,40", {}, "Give a column 'weight'"),
+        ("Job,Hardness,Press 1,Press 2|a,58,45,52|b,62,72,80", {}, "'Hardness': these numbers may not be"),
         ("Job,Termin (KW),Saw (h)|a,12,1", {}, "weeks of the calendar"),
         ("Job,Date,Release,Due,Saw (h)|a,2027-03-01,22:00,03:00,1", CLOCK, "before the release"),
         ("Job,Päivä,Release,Due,Saw (h)|a,2027-03-02,08:00,12:00,1", CLOCK, "due=TITLE due=TITLE"),
@@ -184,6 +189,21 @@ def test_only_a_calendar_of_working_time_is_asked_about(read):
         read({"Jobs": jobs, "Calendar": [["Week", "Monday"], [9, "2027-03-01"]]})
     with pytest.raises(ValueError, match="cannot be planned with"):
         read({"Jobs": jobs, "Calendar": [["Monday", "06:00-14:00"]]})
+    with pytest.raises(ValueError, match="cannot be planned with"):
+        read({"Jobs": jobs, "Mittag": [["Beginn", "Ende"], ["12:00", "13:00"]]})
+
+
+def test_14h30_is_a_time_of_day_where_a_moment_is_meant(read):
+    found = read(csv("Job,Oven (min),Release,Due|a,1h30,8h00,14h30"), **CLOCK)
+    assert (found.processing.item(), found.release.item(), found.due.item()) == (90, 120, 510)
+    assert read(csv("Job,Oven (min),Due|a,5,02/03/2027 6h30"), dates="day-first", **CLOCK).due.item() == 24 * 60 + 30
+
+
+@pytest.mark.parametrize("weight", ["Gewichtung", "Strafe (EUR)", "Pénalité"])
+@pytest.mark.parametrize("job", ["Prod. Order", "WO #", "N° OF"])
+def test_weights_and_jobs_may_have_the_titles_of_other_languages_and_systems(read, job, weight):
+    found = read(csv(f"{job},Due,{weight},K1 (min)|a,60,5,30|b,60,1,40"))
+    assert (list(found.job_names), found.weight.tolist()) == (["a", "b"], [5, 1])
 
 
 @pytest.mark.parametrize(

@@ -77,9 +77,10 @@ def _leave_unread(sheet: Sheet, missing: list[str], options: Options) -> None:
     if meant := titles.SHEETS.misspelt(sheet.name, missing) or next(by_header, by_name):
         raise ValueError(f"{sheet.label}: if this holds the {meant}, name it {meant!r}; if not, {aside}")
     texts = [text_of(cell) for row in sheet.rows[:20] for cell in row[:20]]
-    is_working_time = vocabulary.CALENDAR_SHEETS.occur_in(sheet.name) and any(
-        vocabulary.WORKING_TIME.occur_in(text) or clock_reading(text.partition("-")[0]) for text in texts
-    )
+    has_clocks = any(clock_reading(text.partition("-")[0]) for text in texts)
+    has_windows = has_clocks and any(is_header(row, titles.DOWNTIME, "start", "end") for row in rows)
+    is_calendar = has_clocks or any(map(vocabulary.WORKING_TIME.occur_in, texts))
+    is_working_time = has_windows or (is_calendar and vocabulary.CALENDAR_SHEETS.occur_in(sheet.name))
     if is_working_time or vocabulary.UNREAD_SHEETS.occur_in(sheet.name):
         remedy = f"work it into the times or the downtime, and {aside}"
         raise ValueError(f"{sheet.label} cannot be planned with yet; {remedy}")

@@ -10,6 +10,7 @@ from umdr.files.tables.words.vocabulary import unaccented, words_in
 
 PLAIN_MACHINE = re.compile(r"(m|mach|machine)\d+")
 _NUMBERED = re.compile(r"(.*?)[\s_\-#.(]*(?:\d+[a-z]?|(?<![^\W\d_])[a-z])\)?")  # "Lathe 2", "IM-80" and "Line B".
+_MODEL_NUMBER = re.compile(r" [A-Z]{1,3}-?\d{3}$")  # "Index G200" is a lathe.
 _OTHER_TIMES = (vocabulary.TIME_WORDS, vocabulary.SETUP_WORDS, vocabulary.STEPS)
 
 
@@ -103,7 +104,8 @@ def what_name_says(title: titles.Title) -> Says:
         return Says.MACHINE
     is_no_name = not titles.key(name) or titles.key(name).startswith("unnamed") or spelling.is_date(name)
     has_meaning = titles.JOBS.claim(name) or is_pin(name) or is_flag(name) or is_deadline(name)
-    return Says.NO_TIME if is_no_name or has_meaning or vocabulary.NOT_TIMES.occur_in(name) else Says.NOTHING
+    is_property = vocabulary.NOT_TIMES.occur_in(name) and not _MODEL_NUMBER.search(name)
+    return Says.NO_TIME if is_no_name or has_meaning or is_property else Says.NOTHING
 
 
 def is_deadline(name: str) -> bool:

@@ -107,8 +107,12 @@ class MachineColumns:
         likeness, unknown, sure = self._likeness, sorted(unknown), sorted(own for own in known if own.has_content)
         if sure:
             ratio = RATIO_AMONG_SIBLINGS if has_siblings else USUAL_RATIO
-            winners = {column for column in unknown if len(sure) > 1 and likeness.takes_every_job(column, sure)}
-            return [column for column in unknown if column in winners or not likeness.is_like(column, sure, ratio)]
+            while True:  # Those that are like the sure ones then vouch for the others.
+                winners = {column for column in unknown if len(sure) > 1 and likeness.takes_every_job(column, sure)}
+                odd = [column for column in unknown if column in winners or not likeness.is_like(column, sure, ratio)]
+                if odd == unknown:
+                    return odd
+                sure, unknown = sorted({*sure, *unknown}.difference(odd)), odd
         # Two further times would be like each other, so each column must be like the next larger ones too.
         rising = sorted(unknown, key=likeness.typical)
         small = [column for k, column in enumerate(rising) if not likeness.is_like(column, rising[k + 1 : k + 4])]

@@ -18,7 +18,8 @@ _NAMED_MONTH = re.compile(
     r"\d{1,2}\.?[ /-]+(?:de )?[^\W\d_]{3,}\.?[ /,-]+(?:de )?\d{2,4}\b|[^\W\d_]{3,}\.? \d\d?,? \d{4}\b"
 )
 _CLOCK = re.compile(
-    r"(?:(?P<days>\d+) days?,? )?(?P<hours>\d{1,6})(?::(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?)?"
+    r"(?:(?P<days>\d+) days?,? )?(?P<hours>\d{1,6})"
+    r"(?:(?::| ?h ?)(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?)?"
     r"\s*(?:(?P<half>[ap]|vor|nach)\.? ?m\.?|(?P<word>uhr|h|hrs?))?",
     re.I,
 )
@@ -53,7 +54,7 @@ def _is_date_in_digits(text: str) -> bool:
 
 
 def clock_reading(cell: object) -> timedelta | None:
-    """The time since 0:00 of a cell such as 1:30, 26:00:00 or 3 PM. It may be a duration or a time of day."""
+    """The time since 0:00 of a cell such as 1:30, 14h30, 26:00:00 or 3 PM. It may be a duration or a time of day."""
     if isinstance(cell, time):
         return timedelta(hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond)
     if isinstance(cell, timedelta):

@@ -1,6 +1,7 @@
 """Moments from all of an instance's tables, on one scale of time."""
 
 import contextlib
+import re
 import warnings
 from collections.abc import Sequence
 from datetime import MAXYEAR, date, datetime, time, timedelta
@@ -38,11 +39,11 @@ class Timeline:
     def __init__(self, columns: Sequence[Column], options: Options, units: Units) -> None:
         self._units, self._columns = units, [column for column in columns if column.has_content]
         self._zone = cache(lambda: options.time_zone or _local_zone())
-        # A column's first cell says whether it has times of day, numbers or dates.
+        # A column's first cell says whether it has dates. One time of day is enough to cast doubt on "8h" or "8".
         first = {column: next(filter(text_of, column.cells)) for column in self._columns}
-        clocks = [column for column, cell in first.items() if spelling.clock_reading(cell) is not None]
-        numeric = [column for column, cell in first.items() if column not in clocks and spelling.is_duration(cell)]
-        dated = [column for column in first if column not in clocks + numeric]
+        dated = [column for column, cell in first.items() if not (spelling.is_duration(cell) or _is_clock(cell))]
+        clocks = [column for column in first if column not in dated and any(map(_is_clock, column.sample))]
+        numeric = [column for column in first if column not in clocks + dated]
         self._readings = {column: column.read(_reading) for column in clocks}
         self._reader = Dates(dated, options.dates, self._zone)
         self._dates = {column: self._dates_in(column) for column in dated}
@@ -134,6 +135,8 @@ class Timeline:
         if vocabulary.WEEKS.occur_in(column.title) and column.parsed.remark != "weeks":
             remedy = "write them as dates. If they count weeks from the plan's beginning, end the title in (weeks)"
             raise column.error(f"are these weeks of the calendar? If so, {remedy}")
+        if self.origin and self._units.unit == "minutes" and _may_be_times_of_day(column):
+            raise column.error("are these times of day? Write them as 14:30, or add '(min)' to the title if not")
         if column.role in ("release", "due") and may_be_dates(values) and not column.parsed.remark:
             remedy = "write them as 2027-01-31, or add '(number)' to the title if they are none"
             raise column.error(f"these numbers look like dates that lost their format; {remedy}")
@@ -185,9 +188,19 @@ def may_be_dates(values: Floats) -> bool:
     return len(own) > 0 and any(low <= own.min() and own.max() <= high for low, high in ranges)
 
 
+def _may_be_times_of_day(column: Column) -> bool:
+    """Some countries write 14.30."""
+    is_open = column.has_content and not (column.parsed.remark or column.table.is_saved)
+    return is_open and all(re.fullmatch(r"([01]?\d|2[0-3])\.[0-5]\d", text) for text in column.distinct)
+
+
 def _is_end(column: Column) -> bool:
     """Whether a day without a time means its end, as in "Busy until", and not its start, as in "Free from"."""
     return column.role in ("due", "end") or (column.role == "ready" and vocabulary.UNTIL.occur_in(column.title))
+
+
+def _is_clock(cell: Cell) -> bool:
+    return spelling.clock_reading(cell) is not None
 
 
 def _reading(cell: Cell) -> timedelta:

@@ -83,13 +83,15 @@ _SETUP_ABROAD = "rustzeit ruestzeit rusten ruesten reglage tempsdereglage prepar
 JOBS = Roles(
     {
         "job": "job order jobid orderid jobno orderno jobnumber ordernumber ordernr jobname workorder task lot id name"
-        "| auftrag auftragsnummer auftragsnr fertigungsauftrag ordre commande orden pedido ordine commessa ordem",
+        "| auftrag auftragsnummer auftragsnr fertigungsauftrag ordre commande orden pedido ordine commessa ordem "
+        "jobnum ordernum workorderno wo wono wonumber monumber prodorder productionorder productionorderno nof",
         "release": "release releasedate releasetime released ready readydate readytime arrival arrivaltime "
         "arrivaldate available availablefrom earlieststart notbefore "
         "| freigabe freigabedatum fruhesterstart verfugbarab",
         "due": "due duedate duetime dueby dueon dueat duedatetime deadline delivery deliverydate | liefertermin "
-        "termin lieferdatum fallig falligkeit echeance datedelivraison fechadeentrega entrega scadenza leverdatum",
-        "weight": "weight tardinessweight penalty",
+        "termin lieferdatum fallig falligkeit echeance datedelivraison fechadeentrega entrega scadenza leverdatum "
+        "endtermin reqduedate",
+        "weight": "weight tardinessweight penalty | gewichtung strafe penalite ponderation penalizacion penale",
         "earliness_weight": "earlinessweight",
         "completion_weight": "completionweight",
         "family": "family productfamily setupfamily jobfamily setupgroup | familie rustgruppe famille familia famiglia",

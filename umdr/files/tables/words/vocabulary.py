@@ -100,6 +100,7 @@ NOT_TIMES = Words(
     "pallet pallets box boxes carton cartons score rating grade class level stock scrap yield version revision",
     "position pos layers copies pages force pressure tonnage lot order group type category",
     "*preis *kosten *wert *gewicht lange laenge breite hohe hoehe dicke durchmesser woche jahr schicht* palette*",
+    "hardness density viscosity moisture gauge metres meters lotsize batchsize harte losgrosse losgroesse cajas",
     "werkzeug kavitat* kavitaet* nester bediener mitarbeiter personen punkte",
     "prix cout poids longueur largeur semaine equipe* empreintes moule operateur* precio coste costo peso largo ancho",
     "semana turno* cavidad* molde operario* palet* puntuacion prezzo settimana impronte stampo operatori prijs ploeg",
@@ -142,7 +143,7 @@ STEPS = Words(
 
 # Columns that change what a plan means
 
-URGENCY = Words("priority prio urgency importance rank priorit* priorid* prioryt* dringlichkeit oncelik")
+URGENCY = Words("prio urgency importance rank priori* prioryt* dringlichkeit oncelik penal* *strafe weighting")
 PINS = Words(
     "pin pinned fixed locked frozen assigned forced must fix fixiert fest feste* festgel* gesperrt",
     "zugewiesen zugeordnet fixe fixee impose* fija fijo asignada fissa fisso assegnata vast vaste",
@@ -197,7 +198,7 @@ REPEATS = Words(
 CAPACITIES = Words("count capacity quantity qty anzahl kapazitat shift shifts schicht*")
 UNIT_TITLES = Words("unit units uom timeunit einheit zeiteinheit ze unite unidad unita eenheid")
 UNREAD_SHEETS = Words("shift shifts holidays rates routing routings schicht* arbeitsplan*")
-CALENDAR_SHEETS = Words("calendar *kalender")
+CALENDAR_SHEETS = Words("calendar *kalender calendrier calendario break* pause* hours horaire* horario* orari*")
 WORKING_TIME = Words(
     _ANY_MACHINE, "shift* holiday* closed shutdown off open work* hours capacity schicht* feiertag* arbeits* *ferien"
 )
@@ -206,9 +207,9 @@ WORKING_TIME = Words(
 
 DUE_HINTS = Words(
     "due deadline delivery ship shipping promised required need needed *termin liefer* fallig* faellig* echeance",
-    "livraison entrega vencimiento scadenza consegna lever* sla frist lhuta",
+    "livraison entrega vencimiento scadenza consegna lever* sla frist lhuta delai plazo prazo",
 )
-DEADLINES = Words("due deadline sla frist lhuta by")  # With numbers too, these mean a moment.
+DEADLINES = Words("due deadline sla frist lhuta delai plazo prazo by")  # With numbers too, these mean a moment.
 RELEASE_HINTS = Words(
     "release start arrival ready earliest available freigabe* verfugbar* fruhest* beginn ab debut disponib* inicio"
 )
