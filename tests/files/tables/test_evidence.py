@@ -122,6 +122,8 @@ def test_the_times_are_those_that_the_table_means(read, text, options, times):
         ("Job,Scie (min),Délai|a,30,1980|b,40,1200", {}, "'Délai'.*due=TITLE"),
         ("Job,Due,Late penalty,Saw (min)|a,60,5,30|b,60,1,40", {}, "Give a column 'weight'"),
         ("Job,Hardness,Press 1,Press 2|a,58,45,52|b,62,72,80", {}, "'Hardness': these numbers may not be"),
+        ("Order,Notes,Machine,Time|a,shirts,Saw,12|a,caps,Mill,40|b,bags,Saw,9", {}, "are these two jobs"),
+        ("Job,Router,Zorp,Blick|a,1,3,9|b,1.5,4,11", {}, "'Blick': these numbers may not be"),
         ("Job,Termin (KW),Saw (h)|a,12,1", {}, "weeks of the calendar"),
         ("Job,Date,Release,Due,Saw (h)|a,2027-03-01,22:00,03:00,1", CLOCK, "before the release"),
         ("Job,Päivä,Release,Due,Saw (h)|a,2027-03-02,08:00,12:00,1", CLOCK, "due=TITLE due=TITLE"),

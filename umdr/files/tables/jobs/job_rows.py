@@ -43,7 +43,9 @@ class JobRows:
         """A job's rows are its choices of machine, so they cannot differ in what the job is."""
         for column in () if self._is_one_each else unused:
             is_steps = vocabulary.STEPS.occur_in(column.title)
-            is_aside = vocabulary.REMARKS.occur_in(column.title) or vocabulary.OF_THE_MACHINE.occur_in(column.title)
+            # Remarks on machines, such as "slow", repeat or leave gaps. A new one in each row may describe an item.
+            is_remark = vocabulary.REMARKS.occur_in(column.title) and len(column.distinct) < max(len(column.cells), 3)
+            is_aside = is_remark or vocabulary.OF_THE_MACHINE.occur_in(column.title)
             if not column.mark and (is_steps or not is_aside):
                 problem = "this job's row {} differs here, so are these two jobs?"
                 remedy = "If so, name both columns with the option columns job=TITLE job=TITLE"

@@ -107,12 +107,14 @@ class MachineColumns:
         likeness, unknown, sure = self._likeness, sorted(unknown), sorted(own for own in known if own.has_content)
         if sure:
             ratio = RATIO_AMONG_SIBLINGS if has_siblings else USUAL_RATIO
-            while True:  # Those that are like the sure ones then vouch for the others.
-                winners = {column for column in unknown if len(sure) > 1 and likeness.takes_every_job(column, sure)}
-                odd = [column for column in unknown if column in winners or not likeness.is_like(column, sure, ratio)]
-                if odd == unknown:
-                    return odd
-                sure, unknown = sorted({*sure, *unknown}.difference(odd)), odd
+            odd = unknown
+            while True:
+                winners = {column for column in odd if len(sure) > 1 and likeness.takes_every_job(column, sure)}
+                still = [column for column in odd if column in winners or not likeness.is_like(column, sure, ratio)]
+                # Columns that are like the sure ones then vouch for the others. A single one may be so by chance.
+                if still == odd or len(unknown) - len(still) < 2:
+                    return still
+                sure, odd = sorted({*sure, *odd}.difference(still)), still
         # Two further times would be like each other, so each column must be like the next larger ones too.
         rising = sorted(unknown, key=likeness.typical)
         small = [column for k, column in enumerate(rising) if not likeness.is_like(column, rising[k + 1 : k + 4])]
