@@ -1,6 +1,7 @@
 """The decorators for all compiled code."""
 
 import contextlib
+import gc
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TypeVar
@@ -65,18 +66,22 @@ class _LowerCompactly(NativeLowering):
         return True
 
 
+# They serve closures within kernels, array expressions, and inlining before LLVM, none of which we use.
+_NEEDLESS_PASSES = ("inline_closure_likes", "nopython_rewrites", "inline_inlinables", "inline_overloads")
+
+
 class _Compiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [
-            (_LowerCompactly if step is NativeLowering else step, about) for step, about in pipeline.passes
-        ]
+        passes = [(step, about) for step, about in pipeline.passes if step.name() not in _NEEDLESS_PASSES]
+        pipeline.passes = [(_LowerCompactly if step is NativeLowering else step, about) for step, about in passes]
         pipeline.finalize()
         return [pipeline]
 
 
 # Kernels never allocate, which spares them reference counting. Division follows IEEE, as in NumPy.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": _Compiler}
+_RARE_COLLECTIONS = 50_000, 20, 1000  # The usual ones take a tenth of the compiler's time, and free no more memory.
 
 
 @contextlib.contextmanager
@@ -88,10 +93,13 @@ def _compiling() -> Iterator[None]:
     with global_compiler_lock:
         config.reload_config()  # Or the compiler would, and bring the setting back half-way.
         setting, config.DISABLE_JIT = config.DISABLE_JIT, 0
+        thresholds = gc.get_threshold()
+        gc.set_threshold(*_RARE_COLLECTIONS)
         try:
             yield
         finally:
             config.DISABLE_JIT = setting
+            gc.set_threshold(*thresholds)
 
 
 def _off_the_clock(compile_kernel: Callable[..., Any]) -> Callable[..., Any]:
