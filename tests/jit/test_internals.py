@@ -1,5 +1,6 @@
 """What umdr builds on numba's internals, each against plain NumPy. Run these first when numba's bound is raised."""
 
+import gc
 from typing import Annotated
 
 import numpy as np
@@ -116,3 +117,18 @@ def test_a_clone_is_equal_and_independent():
     assert twin == rows
     twin["pair"] = 0
     assert rows["pair"].tolist() == [[2, 3]]
+
+
+def test_the_sign_of_a_difference_is_a_mask_for_less_than():
+    @kernel
+    def mask(a, b):
+        return vectors.sign_bits(a - b)
+
+    pairs = [(1.0, 2.0), (2.0, 1.0), (3.0, 3.0), (0.0, 5e-324), (1.0, np.inf)]
+    assert [mask(a, b) for a, b in pairs] == [-(a < b) for a, b in pairs]
+
+
+def test_compiling_leaves_garbage_collection_as_it_was():
+    before = gc.get_threshold()
+    assert kernel(lambda value: value + 1)(1) == 2
+    assert gc.get_threshold() == before

@@ -228,6 +228,13 @@ def float_at(_: Any, record: Any, word: Any) -> Any:
 
 
 @intrinsic
+def sign_bits(_: Any, value: Any) -> Any:
+    """-1 if a float's sign is negative, else 0. LLVM would turn a comparison into a branch, however unpredictable."""
+    whole = ir.IntType(64)
+    return types.int64(types.float64), lambda _, builder, __, a: builder.ashr(builder.bitcast(a[0], whole), whole(63))
+
+
+@intrinsic
 def onward(_: Any, array: Any, first: Any) -> Any:
     """`array[first:]` without the checks of a slice. Its length is not brought up to date."""
 

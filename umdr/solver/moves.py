@@ -3,6 +3,7 @@
 from math import inf
 
 from umdr.jit import inline, item
+from umdr.jit.vectors import sign_bits
 from umdr.solver.chains import Chain, Ranking, draw, draw_below, draw_machine, draw_offset
 from umdr.solver.lanes import Edit, Lane, Lanes, lane_end
 from umdr.solver.model import JobCost, Model, time_of
@@ -14,7 +15,7 @@ def _position_near(chain: Chain, lanes: Lanes, lane: Lane, moment: float) -> int
     low, count = lane.first, lane.stop - lane.first
     while count > 1:
         half = count >> 1
-        low += half * (item(lanes.cell, low + half - 1).end < moment)
+        low += half & sign_bits(item(lanes.cell, low + half - 1).end - moment)
         count -= half
     low += count and item(lanes.cell, low).end < moment
     if draw(chain) < 0.6:
