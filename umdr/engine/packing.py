@@ -20,6 +20,7 @@ TIMINGS = ("real", "thesis")
 TableSizes = Mapping[int, Mapping[str, int]]  # By the shop's position and the table's name.
 
 _JOB_FIELDS = ("release", "due", "weight", "earliness_weight", "completion_weight")
+_EXTENTS, _SIZE, _AT = list(Extents.__annotations__), Shop.word("size"), Shop.word("at")
 _MOST_PAIRS = np.iinfo(Index).max
 
 
@@ -83,17 +84,15 @@ def pack_columns(
 
 def _lay_out(shop: Records[Shop], usual: Mapping[str, Ints | int], own: TableSizes) -> dict[str, int]:
     """Give each shop its part of each array, and return the arrays' lengths."""
-    names = list(Extents.__annotations__)
-    sizes = np.empty((len(shop), len(names)), int)
-    for column, name in enumerate(names):
+    sizes = np.empty((len(shop), len(_EXTENTS)), int)
+    for column, name in enumerate(_EXTENTS):
         sizes[:, column] = usual[name]
     for k, tables in own.items():
-        sizes[k, list(map(names.index, tables))] = list(tables.values())
+        sizes[k, list(map(_EXTENTS.index, tables))] = list(tables.values())
     ends = sizes.cumsum(axis=0)
     words = np.ndarray((len(shop), shop.itemsize // 8), int, shop)  # Whole records are slow to assign.
-    for field, values in ("size", sizes), ("at", ends - sizes):
-        words[:, Shop.word(field) :][:, : len(names)] = values
-    return dict(zip(names, ends[-1].tolist(), strict=True))
+    words[:, _SIZE : _SIZE + len(_EXTENTS)], words[:, _AT : _AT + len(_EXTENTS)] = sizes, ends - sizes
+    return dict(zip(_EXTENTS, ends[-1].tolist(), strict=True))
 
 
 @inline

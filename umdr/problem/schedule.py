@@ -42,7 +42,7 @@ class Schedule:
                 raise ValueError(f"{name} must have one value per job ({instance.jobs}); its shape is {values.shape}")
             valid = np.isfinite(values)
             if name == "machine":
-                valid &= (values >= 0) & (values < instance.machines) & (values == values.round())
+                valid &= (values >= 0) & (values < instance.machines) & (values == np.rint(values))
             if not valid.all():
                 job = int(valid.argmin())
                 raise ValueError(f"{name} of {instance.job_label(job)} cannot be {values[job]:g}")
