@@ -1,7 +1,13 @@
 """Tables whose words alone would mislead: each is read right or asked about, and each remedy gives the right plan."""
 
+import inspect
+import re
+
 import numpy as np
 import pytest
+
+import umdr
+from umdr.files.tables.words import titles, vocabulary
 
 INF = np.inf
 CLOCK = {"clock": "2027-03-01 06:00"}
@@ -124,6 +130,9 @@ def test_the_times_are_those_that_the_table_means(read, text, options, times):
         ("Job,Hardness,Press 1,Press 2|a,58,45,52|b,62,72,80", {}, "'Hardness': these numbers may not be"),
         ("Order,Notes,Machine,Time|a,shirts,Saw,12|a,caps,Mill,40|b,bags,Saw,9", {}, "are these two jobs"),
         ("Job,Router,Zorp,Blick|a,1,3,9|b,1.5,4,11", {}, "'Blick': these numbers may not be"),
+        ("Job;Oven (min);Termin|a;30;14,30|b;20;9,15", CLOCK, "are these times of day"),
+        ("Job,Oven (h),Due|a,3,14h|b,2,15h", CLOCK, "are these times of day"),
+        ("Job,Due,Strafe,Saw (min)|a,60,ja,30|b,60,nein,40", {}, "Give a column 'weight'"),
         ("Job,Termin (KW),Saw (h)|a,12,1", {}, "weeks of the calendar"),
         ("Job,Date,Release,Due,Saw (h)|a,2027-03-01,22:00,03:00,1", CLOCK, "before the release"),
         ("Job,Päivä,Release,Due,Saw (h)|a,2027-03-02,08:00,12:00,1", CLOCK, "due=TITLE due=TITLE"),
@@ -193,6 +202,30 @@ def test_only_a_calendar_of_working_time_is_asked_about(read):
         read({"Jobs": jobs, "Calendar": [["Monday", "06:00-14:00"]]})
     with pytest.raises(ValueError, match="cannot be planned with"):
         read({"Jobs": jobs, "Mittag": [["Beginn", "Ende"], ["12:00", "13:00"]]})
+    for hours in "12h-13h", "12:00 to 12:30", "06:00 – 14:00":
+        with pytest.raises(ValueError, match="cannot be planned with"):
+            read({"Jobs": jobs, "Breaks": [["Lunch", hours]]})
+    for name in "Cost breakdown", "Hours":
+        with pytest.warns(UserWarning, match="was not read"):
+            read({"Jobs": jobs, name: [["Employee", "Hours"], ["Ann", 38]]})
+
+
+def test_a_caption_that_names_an_order_is_no_header(read):
+    found = read(csv("WO No.,4711,Customer,Acme|Job,Saw (min),Mill (min)|A,10,20|B,30,15"))
+    assert found.processing.tolist() == [[10, 20], [30, 15]]
+
+
+def test_a_unit_in_the_title_makes_8h30_a_duration(read):
+    assert read(csv("Job,Saw (min),Due (min)|a,5,8h30|b,5,12h"), **CLOCK).due.tolist() == [510, 720]
+
+
+@pytest.mark.parametrize("texts", [("min", "h"), ("m", "pcs"), ("pcs/h", "pcs/h"), ("done", "3"), ("14:30", "9:00")])
+def test_a_saved_workbook_reads_back_whatever_its_notes_are_called(texts, tmp_path):
+    words = sorted(set(re.findall(r"\b[a-z]+\b", inspect.getsource(vocabulary) + inspect.getsource(titles))))
+    dated = {"unit": "minutes", "origin": "2027-03-01 06:00", "ready": [12.25, 3.25], "downtime": [(0, 1.15, 2.35)]}
+    instance = umdr.Instance([[5, 6], [3, 4]], due=[14.3, 9.15], notes=dict.fromkeys(words, texts), **dated)
+    umdr.write(instance, tmp_path / "saved.xlsx")
+    assert umdr.read(tmp_path / "saved.xlsx") == instance
 
 
 def test_14h30_is_a_time_of_day_where_a_moment_is_meant(read):

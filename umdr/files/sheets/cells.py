@@ -60,8 +60,9 @@ class Sheet:
     def header_at(self, is_header: IsHeader) -> int | None:
         """The row of titles, if there is one near the top."""
         for (k, row), (_, below) in itertools.pairwise([*top_rows(self.rows), (0, ())]):
-            # A caption such as "Order, week 9" has a wider row of titles right below it.
-            if is_header(row) and not (_width(below) > _width(row) and _is_words(below) and is_header(below)):
+            # A caption such as "Order, week 9" or "Order no., 4711" has a wider or wordier row of titles below it.
+            may_be_caption = _width(below) > _width(row) or not _is_words(row)
+            if is_header(row) and not (may_be_caption and _is_words(below) and is_header(below)):
                 return k
         return None
 

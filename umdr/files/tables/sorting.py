@@ -1,12 +1,12 @@
 """Which of a workbook's sheets holds which table, and what its Settings sheet says."""
 
+import re
 import warnings
 from pathlib import Path
 
 from umdr.files.sheets.cells import Cell, IsHeader, Sheet, text_of
 from umdr.files.tables.grid import is_header
 from umdr.files.tables.options import Options
-from umdr.files.tables.values.spelling import clock_reading
 from umdr.files.tables.words import titles, vocabulary
 from umdr.files.tables.words.vocabulary import unaccented
 
@@ -19,6 +19,7 @@ KINDS: dict[str, tuple[titles.Roles, tuple[str, ...]]] = {
     "precedence": (titles.JOBS, ("job", "after")),
     "families": (titles.FAMILIES, ("family",)),
 }
+_TIME_OF_DAY = re.compile(r"\d\d?(:\d\d|h\d\d|h ?[-–]| ?[ap]m\b| uhr)", re.I)  # It may begin a range.
 _TELLING = {"setups": ("from", "to", "time"), "downtime": ("machine", "start", "end"), "state": ("machine", "ready")}
 _SETTINGS = titles.Roles(
     {"unit": "unit units timeunit | einheit", "clock": "clock now | jetzt", "time_zone": "timezone zone | zeitzone"}
@@ -77,9 +78,9 @@ def _leave_unread(sheet: Sheet, missing: list[str], options: Options) -> None:
     if meant := titles.SHEETS.misspelt(sheet.name, missing) or next(by_header, by_name):
         raise ValueError(f"{sheet.label}: if this holds the {meant}, name it {meant!r}; if not, {aside}")
     texts = [text_of(cell) for row in sheet.rows[:20] for cell in row[:20]]
-    has_clocks = any(clock_reading(text.partition("-")[0]) for text in texts)
+    has_clocks = any(map(_TIME_OF_DAY.match, texts))
     has_windows = has_clocks and any(is_header(row, titles.DOWNTIME, "start", "end") for row in rows)
-    is_calendar = has_clocks or any(map(vocabulary.WORKING_TIME.occur_in, texts))
+    is_calendar = has_clocks or any(vocabulary.WORKING_TIME.occur_in(text) for text in texts if text != sheet.name)
     is_working_time = has_windows or (is_calendar and vocabulary.CALENDAR_SHEETS.occur_in(sheet.name))
     if is_working_time or vocabulary.UNREAD_SHEETS.occur_in(sheet.name):
         remedy = f"work it into the times or the downtime, and {aside}"

@@ -35,7 +35,8 @@ class ColumnRoles:
         self.is_long = not chosen and _has_one_column_of_times(table, listed)
         for role, column in list(table.by_role.items()):  # A title may have a role that does not fit this table.
             is_misfit = role in ("machine", "time") and not self.is_long
-            if column in chosen or is_misfit or (role == "setup" and not column.holds_numbers()):
+            needs_numbers = role == "setup" or (role == "weight" and table.claims[column].origin == titles.TRANSLATED)
+            if column in chosen or is_misfit or (needs_numbers and not column.holds_numbers()):
                 del table.by_role[role]
         mapped = [own for own, claim in table.claims.items() if (claim.origin, claim.role) == (titles.MAPPED, "job")]
         self.names = sorted(mapped, key=table.claims.__getitem__) or [table["job"]]

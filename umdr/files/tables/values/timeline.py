@@ -42,7 +42,7 @@ class Timeline:
         # A column's first cell says whether it has dates. One time of day is enough to cast doubt on "8h" or "8".
         first = {column: next(filter(text_of, column.cells)) for column in self._columns}
         dated = [column for column, cell in first.items() if not (spelling.is_duration(cell) or _is_clock(cell))]
-        clocks = [column for column in first if column not in dated and any(map(_is_clock, column.sample))]
+        clocks = [column for column in first if column not in dated and _has_times_of_day(column)]
         numeric = [column for column in first if column not in clocks + dated]
         self._readings = {column: column.read(_reading) for column in clocks}
         self._reader = Dates(dated, options.dates, self._zone)
@@ -52,10 +52,10 @@ class Timeline:
         )
 
         self.origin: datetime | None = None if options.origin is None else moment_of(self._reader.one(options.origin))
-        self.clock, self._has_clock = 0.0, options.clock is not None
+        self.clock, self._has_clock, self._has_origin = 0.0, options.clock is not None, options.origin is not None
         with naming("the option clock"):
             if options.clock is not None:
-                self._take_clock(options.clock, options.origin is not None)
+                self._take_clock(options.clock)
         if numeric and (dated or clocks) and options.origin is None:
             others = "dates" if dated else "times of day"
             raise numeric[0].error(f"this has numbers where other columns have {others}; use one kind")
@@ -73,7 +73,7 @@ class Timeline:
         has_local_dates = any(getattr(day, "tzinfo", None) is None for day in moments)
         self.time_zone = self._zone() if self.origin and (has_local_dates or options.time_zone) else None
 
-    def _take_clock(self, given: Cell, has_origin: bool) -> None:
+    def _take_clock(self, given: Cell) -> None:
         if isinstance(given, float | int | np.number) or spelling.is_number(given):
             self.clock = float(str(given).replace(",", "."))
         elif (reading := spelling.clock_reading(given)) is not None:
@@ -84,12 +84,12 @@ class Timeline:
             is_now = text_of(given).casefold() == "now"
             now = datetime.now(zone_of(self._zone())).replace(second=0, microsecond=0, tzinfo=None) if is_now else None
             moment = now or moment_of(self._reader.one(given))
-            if has_origin and self.origin and self._units.unit:
+            if self._has_origin and self.origin and self._units.unit:
                 self.clock = max(self._elapsed(moment), 0.0)
             else:
                 self.origin = moment
             return
-        if self._dates and not has_origin and self.clock:
+        if self._dates and not self._has_origin and self.clock:
             raise ValueError("the table has dates, so this must be a date too, such as 2027-01-31 06:00, or now")
 
     def _dates_in(self, column: Column) -> dict[Cell, date]:
@@ -135,8 +135,9 @@ class Timeline:
         if vocabulary.WEEKS.occur_in(column.title) and column.parsed.remark != "weeks":
             remedy = "write them as dates. If they count weeks from the plan's beginning, end the title in (weeks)"
             raise column.error(f"are these weeks of the calendar? If so, {remedy}")
-        if self.origin and self._units.unit == "minutes" and _may_be_times_of_day(column):
-            raise column.error("are these times of day? Write them as 14:30, or add '(min)' to the title if not")
+        if self.origin and not self._has_origin and _may_be_times_of_day(column, values, self._units.unit):
+            remedy = "Write them as 14:30. If they count from the plan's beginning, add their unit to the title"
+            raise column.error(f"are these times of day? {remedy}")
         if column.role in ("release", "due") and may_be_dates(values) and not column.parsed.remark:
             remedy = "write them as 2027-01-31, or add '(number)' to the title if they are none"
             raise column.error(f"these numbers look like dates that lost their format; {remedy}")
@@ -188,10 +189,19 @@ def may_be_dates(values: Floats) -> bool:
     return len(own) > 0 and any(low <= own.min() and own.max() <= high for low, high in ranges)
 
 
-def _may_be_times_of_day(column: Column) -> bool:
-    """Some countries write 14.30."""
-    is_open = column.has_content and not (column.parsed.remark or column.table.is_saved)
-    return is_open and all(re.fullmatch(r"([01]?\d|2[0-3])\.[0-5]\d", text) for text in column.distinct)
+def _has_times_of_day(column: Column) -> bool:
+    """Under a title with a unit, 8h30 is a duration."""
+    return any(_is_clock(text) and not (column.parsed.unit and spelling.amounts(text)) for text in column.sample)
+
+
+def _may_be_times_of_day(column: Column, values: Floats, unit: str | None) -> bool:
+    """Some countries write 14h or 14.30. As minutes from the plan's beginning, the latter would be absurdly soon."""
+    if column.parsed.remark or column.parsed.unit or not column.has_content:
+        return False
+    if all(re.fullmatch(r"([01]?\d|2[0-3])h", text) for text in column.distinct):
+        return True
+    known = values[np.isfinite(values)]
+    return unit == "minutes" and bool((known % 1).any() and (known < 24).all() and (known % 1 < 0.595).all())
 
 
 def _is_end(column: Column) -> bool:

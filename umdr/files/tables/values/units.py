@@ -96,8 +96,8 @@ def unit_columns(table: Table) -> list[Column]:
 
 
 def is_unit_title(title: str) -> bool:
-    """True of "Unit" and "Setup unit"."""
-    return any(word in vocabulary.UNIT_TITLES for word in vocabulary.words_in(title)[-1:])
+    """True of "Unit" and "Setup unit", but not of "note: Unit"."""
+    return not titles.mark(title) and any(word in vocabulary.UNIT_TITLES for word in vocabulary.words_in(title)[-1:])
 
 
 def _in_captions(table: Table) -> str | None:

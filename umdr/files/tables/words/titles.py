@@ -90,7 +90,7 @@ JOBS = Roles(
         "| freigabe freigabedatum fruhesterstart verfugbarab",
         "due": "due duedate duetime dueby dueon dueat duedatetime deadline delivery deliverydate | liefertermin "
         "termin lieferdatum fallig falligkeit echeance datedelivraison fechadeentrega entrega scadenza leverdatum "
-        "endtermin reqduedate",
+        "reqduedate",
         "weight": "weight tardinessweight penalty | gewichtung strafe penalite ponderation penalizacion penale",
         "earliness_weight": "earlinessweight",
         "completion_weight": "completionweight",

@@ -198,7 +198,7 @@ REPEATS = Words(
 CAPACITIES = Words("count capacity quantity qty anzahl kapazitat shift shifts schicht*")
 UNIT_TITLES = Words("unit units uom timeunit einheit zeiteinheit ze unite unidad unita eenheid")
 UNREAD_SHEETS = Words("shift shifts holidays rates routing routings schicht* arbeitsplan*")
-CALENDAR_SHEETS = Words("calendar *kalender calendrier calendario break* pause* hours horaire* horario* orari*")
+CALENDAR_SHEETS = Words("calendar *kalender calendrier calendario break breaks pause* hours horaire* horario* orari*")
 WORKING_TIME = Words(
     _ANY_MACHINE, "shift* holiday* closed shutdown off open work* hours capacity schicht* feiertag* arbeits* *ferien"
 )
