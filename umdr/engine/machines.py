@@ -64,8 +64,7 @@ def refresh(shops: Shops, shop: Shop, i: int) -> float:
     station, constraints = machine.station, constraints_of(shops, shop)
     if station.up_at <= now:
         _pass_breakdowns(machine, now)
-    while item(constraints.windows, station.window).end <= now:
-        station.window += 1
+    timing.pass_windows(constraints, station, now)
     window = item(constraints.windows, station.window)
     is_broken, is_running = station.down_at <= now, machine.real_end > now
     event, free, stale_at = station.up_at if is_broken else station.down_at, now, window.start

@@ -72,6 +72,13 @@ def first_window(constraints: Constraints, station: Station, moment: float) -> i
 
 
 @inline
+def pass_windows(constraints: Constraints, station: Station, moment: float) -> None:
+    """Move the station on to that window for good, where time only rises."""
+    while item(constraints.windows, station.window).end <= moment:
+        station.window += 1
+
+
+@inline
 def breakdown_after(station: Station, number: int, since: float) -> tuple[float, float]:
     """The start and end of the machine's breakdown with this number, if the one before it ended at `since`."""
     down_at = since + chance.spell(station.seed, chance.UP, station.index, number, station.mtbf)

@@ -20,6 +20,12 @@ _ACROSS = sum(1 << function.code for function in op.FUNCTIONS.values() if functi
 
 
 @inline
+def width_of(rows: int) -> int:
+    """So many rows, rounded up to whole vectors."""
+    return (rows + LANES - 1) & -LANES
+
+
+@inline
 def register_size(width: int, span: int) -> int:
     """How many floats a register takes."""
     return width * span + 3 * LANES  # Loads write up to three columns too many.

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from umdr.expressions import Expression, Program, parse
-from umdr.expressions.interpreter import execute, register_size, result_of, value_of
+from umdr.expressions.interpreter import execute, register_size, result_of, value_of, width_of
 from umdr.jit import kernel
-from umdr.jit.vectors import LANES, copy_items
+from umdr.jit.vectors import copy_items
 from umdr.jobshop.floor import make_floor
 from umdr.jobshop.measuring import measure_shops
 from umdr.jobshop.queue_decision import QueueDecision
@@ -77,7 +77,7 @@ class Queues(RuleTask):
         """See `Task`."""
         tables = _situations(self.instances[0], self.rule(source or self.reference).formulas.job, seed)
         starts = np.cumsum([0, *map(len, tables)])
-        table = np.ones((len(LOADED), (starts[-1] + LANES - 1) & -LANES))
+        table = np.ones((len(LOADED), width_of(starts[-1])))
         table[:, : starts[-1]] = np.vstack(tables).T
         if source is None:
             table = np.random.default_rng(seed).permuted(table, axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr.expressions import Expression, Program, Section
-from umdr.expressions.interpreter import rankable, ranked, register_size, result_of, value_of
+from umdr.expressions.interpreter import rankable, ranked, register_size, result_of, value_of, width_of
 from umdr.jit import inline, item, kernel
 from umdr.jit.vectors import LANES, bits, load, splat, trailing_zeros
 from umdr.jobshop.floor import Floor, Run
@@ -45,7 +45,7 @@ def _lowest(registers: Floats, at: int, count: int, sign: float) -> int:
 def _choice(floor: Floor, run: Run, program: Program, registers: Floats, batch: int, is_fresh: bool) -> int:
     """The best job whose family has `batch` waiting, or `IDLE`. A tie goes to the first in the queue."""
     count = item(floor.group, run.group).waiting
-    width = (count + LANES - 1) & -LANES
+    width = width_of(count)
     if count > 1 and is_fresh:
         evaluate(floor, run, program, registers, count, width)
     result, best, lowest = result_of(program, 0), IDLE, inf
@@ -106,7 +106,7 @@ def tabulate(floor: Floor, program: Program, registers: Floats, out: Floats, leg
     """Jobs × results, and which may be picked, for as many as fit. Returns whether the machine may wait."""
     run = floor.run[0]
     count = floor.group[run.group].waiting
-    width = (count + LANES - 1) & -LANES
+    width = width_of(count)
     evaluate(floor, run, program, registers, count, width)
     for x in range(min(count, len(out))):
         legal[x] = is_legal(floor, run, waiting_lot(floor, run, x))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from umdr.engine.simulation import Simulation
-from umdr.engine.timing import Station, setup_row_after, setup_time
+from umdr.engine.timing import Station, pass_windows, setup_row_after, setup_time
 from umdr.jit import Int16, Int32, Record, Records, inline, item, kernel
 from umdr.problem import PAST, Instance, Schedule, shaped, spread
 from umdr.solver.model import NEVER, Model, cost_in_maximum, cost_of, latest_start_on, run_on, time_of
@@ -128,8 +128,8 @@ def append(model: Model, timetable: Timetable, entry: Entry, earliest: float) ->
         station.setup_row = setup_row_after(station, item(model.job, j).family)
     if entry.delay == WHEN_DUE and item(model.job, j).due < NEVER:
         earliest = max(earliest, latest_start_on(model, i, item(model.job, j).due, setup + time))
-    while model.goal.has_windows and item(model.constraints.windows, station.window).end <= earliest:
-        station.window += 1
+    if model.goal.has_windows:
+        pass_windows(model.constraints, station, earliest)
     timed.start, timed.end = run_on(model, station, earliest, setup + time)
     timed.setup, load.free, load.last = setup, timed.end, j
     load.work += time

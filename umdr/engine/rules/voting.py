@@ -3,9 +3,9 @@
 from umdr.engine.rules.picking import Turn, pick_machines
 from umdr.engine.rules.programs import JOB_VALUE, MACHINE_VALUE, RESULTS_A_VOTER, WAIT, WEIGHT, RuleCode
 from umdr.engine.state import Shop
-from umdr.engine.terminals.block import Block, width_of
+from umdr.engine.terminals.block import Block
 from umdr.expressions import Program
-from umdr.expressions.interpreter import ranked, register_size, result_of, value_of
+from umdr.expressions.interpreter import ranked, register_size, result_of, value_of, width_of
 from umdr.jit import Records, inline, item, routine
 from umdr.jit.vectors import LANES, load, splat, store, where
 from umdr.support import Floats

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umdr.engine.state import Shop
-from umdr.expressions.interpreter import register_size
+from umdr.expressions.interpreter import register_size, width_of
 from umdr.jit import inline, item
 from umdr.jit.vectors import LANES, Index, map_indices
 from umdr.support import Floats
@@ -71,9 +71,3 @@ def padded(block: Block, count: int) -> int:
     for column in block.shop, block.job, block.times, block.machine:
         map_indices(column, count, column, 0, 0, item(column, count - 1))
     return width_of(count)
-
-
-@inline
-def width_of(count: int) -> int:
-    """So many rows, rounded up to whole vectors."""
-    return (count + LANES - 1) & -LANES

@@ -107,7 +107,7 @@ class Column:
     def holds_clocks(self) -> bool:
         """Whether there is content, and all of it is such as 8:30."""
         texts = filter(None, map(text_of, self.cells))
-        return self.has_content and all(spelling.clock_reading(text) is not None for text in texts)
+        return self.has_content and all(map(spelling.is_clock, texts))
 
     def may_hold_times(self) -> bool:
         """For a column whose title says that it is a machine's: is it anything but words?"""

@@ -71,6 +71,11 @@ def clock_reading(cell: object) -> timedelta | None:
     return timedelta(days=int(found["days"] or 0), hours=hours, minutes=int(found["minutes"] or 0), seconds=seconds)
 
 
+def is_clock(cell: object) -> bool:
+    """Whether it has a `clock_reading`, which may be 0:00."""
+    return clock_reading(cell) is not None
+
+
 def names_time_of_day(cell: object) -> bool:
     """True of "3 PM" and "15 Uhr", which are no durations."""
     found = _CLOCK.fullmatch(cell.strip()) if isinstance(cell, str) else None
@@ -89,4 +94,4 @@ def amounts(cell: Cell) -> list[tuple[str, str]]:
 
 def is_duration(cell: Cell) -> bool:
     """Whether the cell could be a processing time."""
-    return is_number(cell) or bool(amounts(cell)) or (clock_reading(cell) is not None and not names_time_of_day(cell))
+    return is_number(cell) or bool(amounts(cell)) or (is_clock(cell) and not names_time_of_day(cell))

@@ -41,7 +41,9 @@ class Timeline:
         self._zone = cache(lambda: options.time_zone or _local_zone())
         # A column's first cell says whether it has dates. One time of day is enough to cast doubt on "8h" or "8".
         first = {column: next(filter(text_of, column.cells)) for column in self._columns}
-        dated = [column for column, cell in first.items() if not (spelling.is_duration(cell) or _is_clock(cell))]
+        dated = [
+            column for column, cell in first.items() if not (spelling.is_duration(cell) or spelling.is_clock(cell))
+        ]
         clocks = [column for column in first if column not in dated and _has_times_of_day(column)]
         numeric = [column for column in first if column not in clocks + dated]
         self._readings = {column: column.read(_reading) for column in clocks}
@@ -191,7 +193,9 @@ def may_be_dates(values: Floats) -> bool:
 
 def _has_times_of_day(column: Column) -> bool:
     """Under a title with a unit, 8h30 is a duration."""
-    return any(_is_clock(text) and not (column.parsed.unit and spelling.amounts(text)) for text in column.sample)
+    return any(
+        spelling.is_clock(text) and not (column.parsed.unit and spelling.amounts(text)) for text in column.sample
+    )
 
 
 def _may_be_times_of_day(column: Column, values: Floats, unit: str | None) -> bool:
@@ -207,10 +211,6 @@ def _may_be_times_of_day(column: Column, values: Floats, unit: str | None) -> bo
 def _is_end(column: Column) -> bool:
     """Whether a day without a time means its end, as in "Busy until", and not its start, as in "Free from"."""
     return column.role in ("due", "end") or (column.role == "ready" and vocabulary.UNTIL.occur_in(column.title))
-
-
-def _is_clock(cell: Cell) -> bool:
-    return spelling.clock_reading(cell) is not None
 
 
 def _reading(cell: Cell) -> timedelta:
